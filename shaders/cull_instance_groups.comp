@@ -1,0 +1,28 @@
+#version 460
+// Culls instances 32 at a time, so that a hidden or off-screen region costs one test.
+
+#include "append_run.glsl"
+#include "box_cull.glsl"
+#include "tally.glsl"
+
+const Instance WORLD = Instance(vec4[3](vec4(1, 0, 0, 0), vec4(0, 1, 0, 0), vec4(0, 0, 1, 0)), 0, 0, 1.0, 0);
+
+uint members_in_batch(uint group) {
+    uint first = group * INSTANCE_GROUP_SIZE;
+    uvec2 bits = clamp(frame.batch_instances, first, first + INSTANCE_GROUP_SIZE) - first;
+    return bits.x == bits.y ? 0 : (NONE >> (INSTANCE_GROUP_SIZE - (bits.y - bits.x))) << bits.x;
+}
+
+void main() {
+    uint index = thread_index();
+    uint members = 0, verdict = KEPT;
+    if (index < frame.instance_group_count) {
+        InstanceGroup group = instance_groups[index];
+        members = pass.phase == PHASE_EARLY ? group.members & members_in_batch(index) : late_members[index];
+        Footprint print;
+        if (members != 0) verdict = cull_box(WORLD, group.center, group.half_extent, UNSEEN_GOES_EARLY_IF_LARGE, print);
+        if (pass.phase == PHASE_EARLY) late_members[index] = verdict == DEFERRED ? members : 0;
+    }
+    report(STAGE_INSTANCE_GROUPS, tally(verdict, bitCount(members)));
+    append_run(Run(LIST_INSTANCE_GROUPS + pass.phase, uvec2(index, members), members != 0 && verdict == KEPT ? 1 : 0));
+}

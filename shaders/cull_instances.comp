@@ -1,0 +1,55 @@
+#version 460
+// Culls instances, and hands on the levels of each one's hierarchy that its distance can call for.
+
+#include "append_run.glsl"
+#include "box_cull.glsl"
+#include "lod.glsl"
+#include "tally.glsl"
+
+// Up to this many clusters are cheaper to test one by one than through their groups.
+const uint MOST_UNGROUPED_CLUSTERS = 24;
+
+shared uint deferred_members[CULL_THREADS / INSTANCE_GROUP_SIZE];
+
+// How many of a mesh's levels, from the finest, are too fine (x) and are not too coarse (y).
+uvec2 count_levels(Mesh mesh, vec2 errors) {
+    uvec2 count = uvec2(0);
+    for (uint level = mesh.first_level + 1; level <= mesh.last_level; level++) {
+        count += uvec2(lod_levels[level].greatest_error <= errors.x, lod_levels[level].least_own_error <= errors.y);
+    }
+    return count;
+}
+
+Run candidates(uint index, Instance instance, Mesh mesh) {
+    uvec2 levels = mesh.first_level + count_levels(mesh, search_errors(instance, mesh.lod_sphere));
+    LodLevel before = lod_levels[levels.x], last = lod_levels[max(levels.x, levels.y)];
+    Run run = run_within(LIST_CLUSTERS + pass.phase, index, uvec2(before.cluster_end, last.cluster_end), frame.batch_clusters);
+    if (run.count <= MOST_UNGROUPED_CLUSTERS) return run;
+    uint first = clusters[run.item.y].lod_group;
+    return Run(LIST_LOD_GROUPS + pass.phase, uvec2(index, first), clusters[run.item.y + run.count - 1].lod_group + 1 - first);
+}
+
+void main() {
+    uint item = list_item(LIST_INSTANCE_GROUPS + pass.phase, thread_index() / INSTANCE_GROUP_SIZE);
+    uvec2 group = item == NONE ? uvec2(0) : items[item];
+    uint member = gl_LocalInvocationIndex % INSTANCE_GROUP_SIZE;
+    uint local_group = gl_LocalInvocationIndex / INSTANCE_GROUP_SIZE;
+    if (member == 0) deferred_members[local_group] = 0;
+    barrier();
+
+    Run run = NO_RUN;
+    uvec4 tallies = uvec4(0);
+    if ((group.y >> member & 1) != 0) {
+        uint index = group.x * INSTANCE_GROUP_SIZE + member;
+        Instance instance = instances[index];
+        Mesh mesh = meshes[instance.mesh];
+        Footprint print;
+        uint verdict = cull_box(instance, mesh.center, mesh.half_extent, UNSEEN_GOES_EARLY_IF_LARGE, print);
+        if (verdict == KEPT) run = candidates(index, instance, mesh);
+        if (verdict == DEFERRED) atomicOr(deferred_members[local_group], 1 << member);
+        tallies = tally(verdict, 1);
+    }
+    report(STAGE_INSTANCES, tallies);
+    append_run(run);
+    if (member == 0 && deferred_members[local_group] != 0) late_members[group.x] = deferred_members[local_group];
+}

@@ -1,0 +1,47 @@
+// Interpolation without a hardware rasteriser.
+#ifndef BARYCENTRICS_GLSL
+#define BARYCENTRICS_GLSL
+
+#include "geometry.glsl"
+#include "material.glsl"
+
+// Perspective-correct weights of a triangle's corners, and their change to the next pixels.
+struct Barycentrics {
+    vec3 at;
+    vec3 dx;
+    vec3 dy;
+    bool back_facing;
+};
+
+Barycentrics barycentrics(mat3x4 clip, ivec2 pixel) {
+    // Homogeneous coordinates around the pixel: precise for tiny triangles, and defined behind the eye.
+    mat4x3 rows = transpose(clip);
+    vec2 ndc = (vec2(pixel) + 0.5) / frame.half_size - 1.0;
+    vec3 w = rows[3];
+    vec3 x = (rows[0] - ndc.x * w) * frame.half_size.x, y = (rows[1] - ndc.y * w) * frame.half_size.y;
+    vec3 weights = cross(x, y), weights_dx = cross(y, w), weights_dy = cross(w, x);
+    float sum = dot(weights, vec3(1.0));
+    float scale = sum == 0.0 ? 0.0 : 1.0 / sum;
+    vec3 at = weights * scale;
+    vec3 dx = (weights_dx - at * dot(weights_dx, vec3(1.0))) * scale;
+    vec3 dy = (weights_dy - at * dot(weights_dy, vec3(1.0))) * scale;
+    // Snapping lets a sliver cover a sample far outside it, where attributes would run wild.
+    at = clamp(at, 1.0e-20, 1.0);
+    return Barycentrics(at / dot(at, vec3(1.0)), dx, dy, sum > 0.0);
+}
+
+mat3x2 corner_uvs(Cluster cluster, uvec3 corners) {
+    return mat3x2(read_uv(cluster, corners.x), read_uv(cluster, corners.y), read_uv(cluster, corners.z));
+}
+
+// Relative to the first corner, so that large coordinates do not drown the derivatives.
+TexCoord interpolate(mat3x2 uvs, Barycentrics weights) {
+    mat2 edges = mat2(uvs[1] - uvs[0], uvs[2] - uvs[0]);
+    return TexCoord(uvs[0] + edges * weights.at.yz, edges * weights.dx.yz, edges * weights.dy.yz);
+}
+
+mat3x4 corner_clips(Drawn drawn, uvec3 corners) {
+    return mat3x4(clip_position(drawn, corners.x), clip_position(drawn, corners.y), clip_position(drawn, corners.z));
+}
+
+#endif

@@ -1,0 +1,109 @@
+// Frustum, sample and two-phase occlusion tests for the box around an instance or any part of one.
+#ifndef BOX_CULL_GLSL
+#define BOX_CULL_GLSL
+
+#include "hiz.glsl"
+#include "screen.glsl"
+#include "transform.glsl"
+
+// Eight roundings of single precision: more than a vertex gathers on its way to clip space.
+const float ROUNDING = 8.0 / 16777216.0;
+
+// A box in clip space. Every vertex inside it is within `slack` of where it should be.
+struct ClipBox {
+    vec4 center;
+    mat3x4 axes;
+    vec4 slack;
+};
+
+ClipBox clip_box(Instance instance, Viewpoint viewpoint, vec3 center, vec3 half_extent) {
+    Placement placement = place(instance, viewpoint);
+    mat3 m = placement.linear;
+    mat4 clip = viewpoint.clip_from_relative;
+    vec3 magnitude = mat3(abs(m[0]), abs(m[1]), abs(m[2])) * (abs(center) + half_extent) + abs(placement.translation);
+    return ClipBox(
+        to_clip(viewpoint, to_relative(placement, center)),
+        mat3x4(clip) * mat3(m[0] * half_extent.x, m[1] * half_extent.y, m[2] * half_extent.z),
+        mat4(abs(clip[0]), abs(clip[1]), abs(clip[2]), abs(clip[3])) * vec4(magnitude, 1.0) * ROUNDING);
+}
+
+// How far dot(plane, p) can be from its value at the centre, for p in the box.
+float reach(ClipBox box, vec4 plane) {
+    return dot(abs(plane * box.axes), vec3(1.0)) + dot(abs(plane), box.slack);
+}
+
+bool is_behind(ClipBox box, vec4 plane) {
+    return dot(box.center, plane) + reach(box, plane) < 0.0;
+}
+
+const vec4 NEAR_PLANE = vec4(0, 0, -1, 1);
+
+// Conservative: true only if the whole box is behind one plane.
+bool is_outside_frustum(ClipBox box) {
+    return is_behind(box, vec4(1, 0, 0, 1)) || is_behind(box, vec4(-1, 0, 0, 1))
+        || is_behind(box, vec4(0, 1, 0, 1)) || is_behind(box, vec4(0, -1, 0, 1))
+        || is_behind(box, vec4(0, 0, 1, 0)) || is_behind(box, NEAR_PLANE);
+}
+
+// What a box can touch on the screen.
+struct Footprint {
+    bool bounded; // false if it reaches the near plane; the rest then means nothing
+    PixelRect samples;
+    float nearest_depth;
+    float nearest_w;
+    vec4 ndc; // low and high corner
+};
+
+Footprint footprint(ClipBox box) {
+    vec3 low = vec3(3.0e38), high = vec3(-3.0e38);
+    [[unroll]] for (int corner = 0; corner < 8; corner++) {
+        vec4 clip = box.center + box.axes * (vec3(corner & 1, corner >> 1 & 1, corner >> 2) * 2.0 - 1.0);
+        vec3 ndc = clip.xyz * (1.0 / clip.w);
+        low = min(low, ndc);
+        high = max(high, ndc);
+    }
+    float nearest_w = box.center.w - reach(box, vec4(0, 0, 0, 1));
+    vec3 slack = (box.slack.xyz + box.slack.w * max(abs(low), abs(high))) / nearest_w;
+    vec4 ndc = vec4(low.xy - slack.xy, high.xy + slack.xy);
+    bool bounded = nearest_w > 0.0 && is_behind(box, -NEAR_PLANE);
+    return Footprint(bounded, samples_within_ndc(ndc.xy, ndc.zw), high.z + slack.z, nearest_w, ndc);
+}
+
+bool is_hidden(Footprint print) {
+    return print.bounded && !is_empty(print.samples)
+        && is_hidden(print.samples.low, print.samples.high, print.nearest_depth);
+}
+
+// What the early phase does with a box that the previous frame could not see, as after a cut.
+const uint UNSEEN_GOES_EARLY = 0;
+const uint UNSEEN_GOES_EARLY_IF_LARGE = 1;
+
+// The early phase only guesses: whatever it defers is tested again, against this frame's depth.
+bool was_hidden(Instance instance, vec3 center, vec3 half_extent, Footprint now, uint unseen) {
+    if (!now.bounded) return false;
+    if (enabled(FLAG_HISTORY)) {
+        ClipBox box = clip_box(instance, frame.history, center, half_extent);
+        if (!is_outside_frustum(box)) {
+            Footprint then = footprint(box);
+            // Something that fell between the samples then was hidden if its neighbour was.
+            then.samples.low = min(then.samples.low, ivec2(frame.size) - 1);
+            then.samples.high = max(then.samples.high, then.samples.low);
+            return is_hidden(then);
+        }
+    }
+    // Large things are likely to hide the small ones, which wait for them.
+    vec2 size_px = (now.ndc.zw - now.ndc.xy) * frame.half_size;
+    return unseen == UNSEEN_GOES_EARLY_IF_LARGE && max(size_px.x, size_px.y) < float(frame.size.y) * frame.tune.x;
+}
+
+uint cull_box(Instance instance, vec3 center, vec3 half_extent, uint unseen, out Footprint print) {
+    ClipBox box = clip_box(instance, frame.now, center, half_extent);
+    if (enabled(FLAG_FRUSTUM) && is_outside_frustum(box)) return OFF_SCREEN;
+    print = footprint(box);
+    if (enabled(FLAG_TRIANGLE) && print.bounded && is_empty(print.samples)) return NO_SAMPLE;
+    if (!enabled(FLAG_HIZ)) return KEPT;
+    if (pass.phase == PHASE_LATE) return is_hidden(print) ? HIDDEN : KEPT;
+    return was_hidden(instance, center, half_extent, print, unseen) ? DEFERRED : KEPT;
+}
+
+#endif

@@ -1,0 +1,291 @@
+// Every constant and struct that the host and the shaders share.
+//
+// build.rs turns this file into Rust, so keep to its forms: one `const uint` or one field a line,
+// and no implicit padding.
+
+// A cluster has at most 1 << CLUSTER_BITS vertices, and as many triangles.
+const uint CLUSTER_BITS = 7;
+const uint CLUSTER_SIZE = 1 << CLUSTER_BITS;
+const uint NORMAL_AXIS_BITS = 11;
+const uint NONE = 0xFFFFFFFF;
+
+// Cluster.format: the vertex and triangle counts less one, each axis's width in bits, then flags.
+const uint FORMAT_AXES_SHIFT = 2 * CLUSTER_BITS;
+const uint FORMAT_AXIS_BITS = 5;
+const uint FORMAT_NORMALS = 1 << 29;
+const uint FORMAT_UVS = 1 << 30;
+
+// Its bits start at `first_word`: every triangle's three corners, then, from the next whole word,
+// every vertex's position, normal and UV.
+struct Cluster {
+    vec3 center;
+    uint cone; // snorm8 axis and cutoff
+    vec3 half_extent;
+    float longest_edge;
+    vec3 origin;
+    float grid_step; // position = origin + integer * grid_step; 0 if positions are plain floats
+    uint first_word;
+    uint format;
+    uint lod_group;
+    uint finer_group; // the group that was simplified to make this cluster, or NONE
+};
+
+// Clusters that were simplified together. They are drawn while `error` is too large to accept.
+struct LodGroup {
+    vec4 sphere;
+    vec3 center;
+    float error;
+    vec3 half_extent;
+    float least_own_error; // of its clusters as they are
+    uint first_cluster;
+    uint cluster_count;
+    uvec2 unused;
+};
+
+// The groups of one round of simplification. They, and their clusters, are contiguous.
+struct LodLevel {
+    uint group_end;
+    uint cluster_end;
+    float greatest_error; // of this level and all finer ones
+    float least_own_error; // of this level and all coarser ones
+};
+
+struct Mesh {
+    vec4 lod_sphere;
+    vec3 center;
+    uint first_level; // an empty level that marks where the finest one starts
+    vec3 half_extent;
+    uint last_level;
+};
+
+// Instance.flags: a draw class, the mirror bit, then the material's index.
+const uint CLASS_DOUBLE_SIDED = 1;
+const uint CLASS_MASKED = 2;
+const uint CLASS_COUNT = 4;
+const uint INSTANCE_MIRRORED = 4;
+const uint INSTANCE_MATERIAL_SHIFT = 3;
+// What single precision drops of a translation is kept in this many bits an axis, in steps of
+// the translation over 2^TRANSLATION_LOW_SHIFT.
+const uint TRANSLATION_LOW_BITS = 10;
+const uint TRANSLATION_LOW_SHIFT = 32;
+
+struct Instance {
+    vec4 rows[3];
+    uint mesh;
+    uint flags;
+    float stretch; // no vector grows by more than this
+    uint translation_low;
+};
+
+// Neighbouring instances, one for each bit of `members`.
+const uint INSTANCE_GROUP_SIZE = 32;
+struct InstanceGroup {
+    vec3 center;
+    uint members;
+    vec3 half_extent;
+    uint unused;
+};
+
+struct Material {
+    vec4 base_color;
+    vec3 emissive;
+    float alpha_cutoff;
+    float metallic;
+    float roughness;
+    float normal_scale;
+    uint unused;
+    uint base_color_texture; // each NONE where there is none
+    uint metallic_roughness_texture;
+    uint normal_texture;
+    uint emissive_texture;
+};
+
+const uint PHASE_EARLY = 0;
+const uint PHASE_LATE = 1;
+const uint PHASE_COUNT = 2;
+
+// Work lists; add a phase to get an index. All live in one array of uvec2 items.
+// The first two kinds come first so that their items' indices fit in a triangle ID.
+const uint LIST_HARDWARE = 0; // instance, cluster
+const uint LIST_COMPUTE = 2; // instance, cluster
+const uint LIST_INSTANCE_GROUPS = 4; // group, members
+const uint LIST_LOD_GROUPS = 6; // instance, LOD group
+const uint LIST_CLUSTERS = 8; // instance, cluster
+const uint LIST_LARGE_TRIANGLES = 10; // triangle ID, nothing
+const uint LIST_TILES = 12; // triangle ID, tile
+const uint LIST_COUNT = 14;
+
+struct List {
+    uint first;
+    uint capacity;
+    uint items_per_workgroup;
+    uint unused;
+};
+
+struct ListCounter {
+    uint asked; // may pass the capacity
+    uint workgroups[3];
+};
+
+// Dispatches fold into rows of this many workgroups, since one dimension may end at 65,535.
+const uint WORKGROUP_ROW = 256;
+const uint CULL_THREADS = 128;
+const uint CLUSTER_THREADS = 32;
+const uint CLUSTERS_PER_DRAW = 64;
+const uint DISTANCE_BINS = 128;
+const uint PIXEL_TILE = 8;
+const uint RASTER_TILE_PX = 64;
+// Vertices are snapped to this many bits below a pixel.
+const uint SNAP_BITS = 8;
+const uint PYRAMID_TILE_PX = 64;
+const uint PYRAMID_MAX_LEVELS = 14;
+
+// The run of the sorted hardware list that one pipeline draws, and the arguments that draw it.
+struct ClassDraws {
+    uint corner_count; // these four are a VkDrawIndirectCommand
+    uint cluster_count;
+    uint first_corner;
+    uint first_instance;
+    uint mesh_workgroups[3];
+    uint draw_count;
+};
+
+// Dispatches over the whole sorted hardware list.
+struct SortedWorkgroups {
+    uint per_cluster[3];
+    uint per_draw[3];
+    uvec2 unused;
+};
+
+struct IndexedDraw {
+    uint index_count;
+    uint instance_count;
+    uint first_index;
+    uint vertex_offset;
+    uint first_instance;
+};
+
+const uint STAGE_INSTANCE_GROUPS = 0; // counted in instances
+const uint STAGE_INSTANCES = 1;
+const uint STAGE_LOD_GROUPS = 2;
+const uint STAGE_CLUSTERS = 3;
+const uint STAGE_TRIANGLES = 4;
+const uint STAGE_COUNT = 5;
+
+const uint KEPT = 0;
+const uint OFF_SCREEN = 1;
+const uint BACK_FACING = 2;
+const uint NO_SAMPLE = 3;
+const uint HIDDEN = 4;
+const uint OTHER_DETAIL = 5;
+const uint DEFERRED = 6; // to the late phase
+const uint VERDICT_COUNT = 8;
+
+// Copies of each tally, since atomics on one address queue up.
+const uint TALLY_STRIPES = 32;
+
+// Zeroed when a frame starts, and read by the host once it has ended.
+struct Counters {
+    ListCounter lists[LIST_COUNT];
+    ClassDraws classes[PHASE_COUNT * CLASS_COUNT];
+    SortedWorkgroups sorted[PHASE_COUNT];
+    uint overflowed_lists;
+    uint indexed_triangles; // may pass the capacity
+    uint pyramid_tiles_done[PHASE_COUNT];
+    uint unused[4];
+    uint tallies[TALLY_STRIPES * PHASE_COUNT * STAGE_COUNT * VERDICT_COUNT];
+    uint bins[PHASE_COUNT * CLASS_COUNT * DISTANCE_BINS];
+};
+
+const uint FLAG_FRUSTUM = 1;
+const uint FLAG_CONE = 2;
+const uint FLAG_TRIANGLE = 4;
+const uint FLAG_HIZ = 8;
+const uint FLAG_HISTORY = 16; // the pyramid holds what Frame.history saw
+const uint FLAG_ORTHOGRAPHIC = 32;
+const uint FLAG_HARDWARE_RASTER = 64;
+const uint FLAG_COMPUTE_RASTER = 128;
+const uint FLAG_FRONT_TO_BACK = 256;
+const uint FLAG_BATCHED = 512; // more of this picture may follow
+
+// Shaders work relative to the eye, which is `eye + eye_low`, to stay precise far from the origin.
+struct Viewpoint {
+    mat4 clip_from_relative;
+    vec4 eye;
+    vec4 eye_low;
+};
+
+struct PyramidLevel {
+    uvec2 size;
+    uint first;
+    uint unused;
+};
+
+struct Light {
+    vec3 to_sun;
+    float haze;
+    vec4 sun;
+    vec4 zenith;
+    vec4 horizon;
+    vec4 ground;
+};
+
+// The accepted error at a distance is lod_slope * distance + lod_constant, in world units.
+struct Frame {
+    Viewpoint now;
+    Viewpoint history;
+    List lists[LIST_COUNT];
+    PyramidLevel pyramid[PYRAMID_MAX_LEVELS];
+    Light light;
+    vec4 sky_rays[3]; // a pixel looks along x * [0] + y * [1] + [2]
+    vec3 forward;
+    float near;
+    uvec2 size;
+    vec2 half_size;
+    uvec2 batch_instances; // only these ranges are drawn
+    uvec2 batch_clusters;
+    vec2 depth_range; // of the scene, along `forward`
+    uint flags;
+    uint pyramid_levels;
+    float lod_slope;
+    float lod_constant;
+    float corner_cosine; // of the angle between `forward` and the picture's farthest corner
+    float focal_px;
+    uint instance_group_count;
+    uint index_capacity_triangles;
+    uint draws_per_class;
+    uint snap_slack; // how many subpixels the hardware may move a snapped vertex
+    vec4 tune;
+};
+
+// Push constants.
+struct Pass {
+    uint phase;
+    uint selector; // a draw class or a list, where the pass has several
+};
+
+const uint SET_VIEW = 0;
+const uint BINDING_FRAME = 0;
+const uint BINDING_COUNTERS = 1;
+const uint BINDING_ITEMS = 2;
+const uint BINDING_LATE_MEMBERS = 3;
+const uint BINDING_ORDER = 4;
+const uint BINDING_TRIANGLE_MASKS = 5;
+const uint BINDING_INDICES = 6;
+const uint BINDING_DRAWS = 7;
+const uint BINDING_PYRAMID = 8;
+const uint BINDING_VISIBILITY = 9;
+const uint BINDING_DEPTH = 10;
+const uint BINDING_IDS = 11;
+const uint BINDING_COLOR = 12;
+
+const uint SET_SCENE = 1;
+const uint BINDING_INSTANCE_GROUPS = 0;
+const uint BINDING_INSTANCES = 1;
+const uint BINDING_MESHES = 2;
+const uint BINDING_LOD_LEVELS = 3;
+const uint BINDING_LOD_GROUPS = 4;
+const uint BINDING_CLUSTERS = 5;
+const uint BINDING_GEOMETRY = 6;
+const uint BINDING_MATERIALS = 7;
+const uint BINDING_TEXTURES = 8;

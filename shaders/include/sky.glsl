@@ -1,0 +1,35 @@
+// The sky, and the way from light to the picture's bytes.
+#ifndef SKY_GLSL
+#define SKY_GLSL
+
+#include "bindings.glsl"
+
+// The sky's light from a direction with this Y, blurred the more the larger `blur` is, up to 1.
+vec3 sky_light(float up, float blur) {
+    float low = 1.0 - max(up, 0.0);
+    vec3 sky = mix(frame.light.zenith.rgb, frame.light.horizon.rgb, mix(low * low * low, 0.6, blur));
+    return mix(frame.light.ground.rgb, sky, clamp(0.5 + up * 0.5 / max(blur, 0.02), 0.0, 1.0));
+}
+
+// Krzysztof Narkowicz's fit of the ACES tone curve, then the sRGB transfer function.
+vec4 to_display(vec3 light) {
+    const float EXPOSURE = 0.72;
+    vec3 x = clamp(light * EXPOSURE, 0.0, 16.0);
+    vec3 linear = min(x * (2.51 * x + 0.03) / (x * (2.43 * x + 0.59) + 0.14), 1.0);
+    return vec4(mix(1.055 * pow(linear, vec3(1.0 / 2.4)) - 0.055, 12.92 * linear, lessThan(linear, vec3(0.0031308))), 1.0);
+}
+
+// The picture where nothing was drawn.
+vec4 background(ivec2 pixel) {
+    vec2 at = vec2(pixel) + 0.5;
+    vec3 ray = normalize(frame.sky_rays[0].xyz * at.x + frame.sky_rays[1].xyz * at.y + frame.sky_rays[2].xyz);
+    // Below the horizon the haze darkens slowly: an edge there would read as a floor.
+    vec3 light = mix(sky_light(max(ray.y, 0.02), 0.0), frame.light.ground.rgb, smoothstep(0.0, 1.1, -ray.y));
+    float off_sun = 1.0 - dot(ray, frame.light.to_sun);
+    light += frame.light.sun.rgb * (0.35 * exp2(-30.0 * off_sun) + 12.0 * exp2(-12000.0 * off_sun));
+    // Half a step of ordered noise hides the bands of so slow a gradient.
+    float noise = fract(dot(at, vec2(0.7548777, 0.5698403))) - 0.5;
+    return to_display(light) + vec4(vec3(noise / 255.0), 0.0);
+}
+
+#endif

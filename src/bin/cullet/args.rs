@@ -1,0 +1,169 @@
+//! The command line.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand};
+use cullet::glam::{DVec3, UVec2};
+use cullet::renderer::{Culls, MAX_SIZE_PX, Raster, Settings};
+
+/// A GPU-driven mesh-cluster renderer on Vulkan
+#[derive(Parser)]
+#[command(version, args_override_self = true)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Draw one frame to a PNG file
+    #[command(mut_arg("output", |output| output.required(true)))]
+    Render {
+        #[command(flatten)]
+        options: Options,
+        #[command(flatten)]
+        files: Files,
+    },
+    /// Time the scene's camera animation, or else an orbit
+    Bench {
+        #[command(flatten)]
+        options: Options,
+        #[command(flatten)]
+        files: Files,
+    },
+    /// Check on every frame of that flight that culling changes nothing; exit 1 if it does
+    Verify {
+        #[command(flatten)]
+        options: Options,
+        /// How many frames to also compare with full detail
+        #[arg(long, value_name = "N", default_value_t = 4)]
+        lod_frames: u32,
+    },
+    /// Count a scene's contents; needs no GPU
+    Info {
+        #[command(flatten)]
+        options: Options,
+    },
+}
+
+#[derive(Args)]
+pub struct Files {
+    /// Save the picture as a PNG file
+    #[arg(short, long, value_name = "OUT.png")]
+    pub output: Option<PathBuf>,
+    /// Save the distance along the view axis as channel Z of an EXR file; 0 where nothing was drawn
+    #[arg(long, value_name = "OUT.exr")]
+    pub depth: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Options {
+    /// A glTF or GLB file, or `demo` for the built-in city
+    pub scene: PathBuf,
+    /// The picture's size in pixels
+    #[arg(long, value_name = "WxH", default_value = "1920x1080", value_parser = size)]
+    pub size: UVec2,
+    /// Where the camera stands, with +Y up [default: the file's camera, else the whole scene]
+    #[arg(long, value_name = "X,Y,Z", value_parser = point, allow_hyphen_values = true)]
+    pub eye: Option<DVec3>,
+    /// What the camera faces [default: the scene's middle]
+    #[arg(long, value_name = "X,Y,Z", value_parser = point, allow_hyphen_values = true)]
+    pub target: Option<DVec3>,
+    /// The vertical field of view [default: the file's, else 60]
+    #[arg(long, value_name = "DEGREES", value_parser = field_of_view, conflicts_with = "ortho")]
+    pub fov: Option<f32>,
+    /// Use an orthographic camera that sees this height
+    #[arg(long, value_name = "HEIGHT", value_parser = positive)]
+    pub ortho: Option<f32>,
+    /// The near plane's distance [default: the file's, else to suit the scene]
+    #[arg(long, value_name = "D", allow_negative_numbers = true)]
+    pub near: Option<f32>,
+    /// The far plane's distance [default: the file's, else none]
+    #[arg(long, value_name = "D", allow_negative_numbers = true)]
+    pub far: Option<f32>,
+    /// The frame to draw, save or verify; frame N is at N/60 s
+    #[arg(long, value_name = "N")]
+    pub frame: Option<u32>,
+    /// How many frames to fly [default: the whole animation, else 240]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    pub frames: Option<u32>,
+    /// The error allowed for simplified meshes; 0 is full detail
+    #[arg(long, value_name = "PIXELS", default_value_t = 1.0, value_parser = not_negative)]
+    pub lod: f32,
+    /// auto, indirect, mesh, compute or mixed
+    #[arg(long, value_name = "PATH", default_value = "auto")]
+    pub raster: Raster,
+    /// default, none, or a comma-separated list from frustum, cone, triangle and hiz
+    #[arg(long, value_name = "LIST", default_value = "default")]
+    pub cull: Culls,
+    /// On the indirect path, shade in one pass with no Z-prepass
+    #[arg(long)]
+    pub no_prepass: bool,
+    /// Do not sort the hardware rasteriser's clusters front to back
+    #[arg(long)]
+    pub no_order: bool,
+    /// A device's index, or part of its name
+    #[arg(long, value_name = "DEVICE")]
+    pub device: Option<String>,
+    /// Run the Vulkan validation layers, and fail on any message
+    #[arg(long)]
+    pub validate: bool,
+    /// Print the results as JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+impl Options {
+    pub fn settings(&self) -> Settings {
+        Settings {
+            raster: self.raster,
+            culls: self.cull,
+            lod_error_px: self.lod,
+            prepass: !self.no_prepass,
+            front_to_back: !self.no_order,
+        }
+    }
+}
+
+/// Options that cannot go together, or with this scene. Exits with 2, as clap's own errors do.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct BadUsage(pub String);
+
+fn size(text: &str) -> Result<UVec2, String> {
+    let side =
+        |side: &str| side.trim().parse().ok().filter(|side| (1..=MAX_SIZE_PX).contains(side));
+    let size = text
+        .split_once(['x', 'X'])
+        .and_then(|(width, height)| Some(UVec2::new(side(width)?, side(height)?)));
+    size.ok_or_else(|| {
+        format!("expected a width and a height from 1 to {MAX_SIZE_PX}, as in 1920x1080")
+    })
+}
+
+fn point(text: &str) -> Result<DVec3, &'static str> {
+    let numbers: Option<Vec<f64>> =
+        text.split(',').map(|number| number.trim().parse().ok()).collect();
+    let point = numbers.and_then(|numbers| <[f64; 3]>::try_from(numbers).ok()).map(DVec3::from);
+    point
+        .filter(|point| point.as_vec3().is_finite())
+        .ok_or("expected three numbers, as in 0,1.7,-5")
+}
+
+fn number(text: &str, is_allowed: impl Fn(f32) -> bool, expected: &str) -> Result<f32, String> {
+    let number =
+        text.trim().parse().ok().filter(|&number: &f32| number.is_finite() && is_allowed(number));
+    number.ok_or_else(|| format!("expected a number {expected}"))
+}
+
+fn field_of_view(text: &str) -> Result<f32, String> {
+    number(text, |degrees| degrees > 0.0 && degrees < 180.0, "between 0 and 180")
+}
+
+fn positive(text: &str) -> Result<f32, String> {
+    number(text, |number| number > 0.0, "above 0")
+}
+
+fn not_negative(text: &str) -> Result<f32, String> {
+    number(text, |number| number >= 0.0, "of 0 or more")
+}

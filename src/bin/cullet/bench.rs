@@ -1,0 +1,128 @@
+//! `cullet bench`
+
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, bail};
+use cullet::renderer::{Counts, FrameStats, Overflow, Shot, View};
+use serde_json::{Map, Value, json};
+
+use crate::args::{BadUsage, Files, Options};
+use crate::flight::Flight;
+use crate::report::{self, rounded};
+use crate::stage::Stage;
+
+/// Long enough for a card to raise its clock.
+const WARM_UP: Duration = Duration::from_millis(300);
+
+pub fn run(options: &Options, files: &Files) -> Result<()> {
+    files.check(options)?;
+    let mut stage = Stage::new(options, Flight::moving)?;
+    let frame_count = options.frames.unwrap_or(stage.flight.frame_count());
+    let saved_frame = options.frame.unwrap_or(frame_count - 1);
+    if saved_frame >= frame_count {
+        return Err(BadUsage(format!(
+            "--frame {saved_frame} is not among the {frame_count} timed frames"
+        ))
+        .into());
+    }
+    let shot = |frame| Shot {
+        scene: &stage.scene,
+        camera: stage.flight.camera(frame),
+        settings: options.settings(),
+    };
+    let (headless, mut view) = (&mut stage.headless, View::new(options.size));
+
+    let progress = report::progress("timing", frame_count.into());
+    // This one makes the pipelines, and sizes the lists for the first pose.
+    headless.draw(&mut view, &shot(0))?;
+    let (start, mut warm_up_frames) = (Instant::now(), 0);
+    while start.elapsed() < WARM_UP {
+        headless.submit(&mut view, &shot(0))?;
+        warm_up_frames += 1;
+    }
+    let (mut cpu_ms, mut picture) = (Vec::new(), None);
+    for frame in 0..frame_count {
+        cpu_ms.push(headless.submit(&mut view, &shot(frame))?.as_secs_f64() * 1e3);
+        if frame == saved_frame && files.are_wanted() {
+            picture = Some(headless.read(&view)?);
+        }
+        progress.inc(1);
+    }
+    let frames = headless.finish()?.split_off(warm_up_frames);
+    drop(progress);
+
+    if let Some(frame) = frames.iter().position(FrameStats::lost_geometry) {
+        bail!(
+            "frame {frame} lost geometry to a full list, so its time means nothing; cull more, or raise --lod"
+        );
+    }
+    picture.iter().try_for_each(|picture| files.save(picture))?;
+    report::print(&results(options, &stage, &view, &frames, cpu_ms), options.json)
+}
+
+fn results(
+    options: &Options,
+    stage: &Stage,
+    view: &View,
+    frames: &[FrameStats],
+    cpu_ms: Vec<f64>,
+) -> Value {
+    let (count, mut counts) = (frames.len() as u32, Counts::default());
+    frames.iter().for_each(|frame| counts += frame.counts);
+    let gpu_ms: Vec<_> = frames.iter().map(FrameStats::gpu_ms).collect();
+    let slowest = (0..gpu_ms.len()).max_by(|&a, &b| gpu_ms[a].total_cmp(&gpu_ms[b]));
+    let memory = stage.scene.memory();
+    let mut results = json!({
+        "device": stage.device_name(),
+        "raster": frames[0].raster.to_string(),
+        "size": options.size.to_array(),
+        "frames": count,
+        "gpu_ms": summary(gpu_ms),
+        "cpu_ms": summary(cpu_ms),
+        "slowest_frame": slowest,
+        "overflowed_frames": frames.iter().filter(|frame| frame.overflow != Overflow::None).count(),
+        "passes": mean_passes(frames),
+        "fragments_per_pixel": report::fragments_per_pixel(&counts, count, options.size),
+        "counts": report::counts(&counts, count),
+        "memory": {
+            "total_bytes": stage.headless.gpu().reserved_bytes(),
+            "geometry_bytes": memory.geometry,
+            "instance_bytes": memory.instances,
+            "texture_bytes": memory.textures,
+            "target_bytes": view.target_bytes(),
+            "list_bytes": view.list_bytes(),
+            "geometry_bytes_per_triangle": rounded(memory.geometry as f64 / stage.source_triangles.max(1) as f64),
+        },
+    });
+    if std::env::var("K_SLOW").is_ok() {
+        results["slow"] = mean_passes(&frames[slowest.unwrap()..][..1]);
+        results["halves"] = json!([
+            rounded(frames[..120].iter().map(FrameStats::gpu_ms).sum::<f64>() / 120.0),
+            rounded(frames[120..].iter().map(FrameStats::gpu_ms).sum::<f64>() / 120.0)
+        ]);
+    }
+    results
+}
+
+fn summary(mut values: Vec<f64>) -> Value {
+    values.sort_by(f64::total_cmp);
+    let percentile = |percent: usize| rounded(values[(values.len() * percent).div_ceil(100) - 1]);
+    let mean = rounded(values.iter().sum::<f64>() / values.len() as f64);
+    json!({ "mean": mean, "median": percentile(50), "p99": percentile(99), "max": percentile(100) })
+}
+
+/// Each pass's mean milliseconds a frame, both phases together, in the order they first run.
+fn mean_passes(frames: &[FrameStats]) -> Value {
+    let mut totals: Vec<(&str, f64)> = Vec::new();
+    for &(name, ms) in frames.iter().flat_map(|frame| &frame.passes) {
+        match totals.iter_mut().find(|(known, _)| *known == name) {
+            Some((_, total)) => *total += ms,
+            None => totals.push((name, ms)),
+        }
+    }
+    totals
+        .into_iter()
+        .map(|(name, total)| (name.into(), rounded(total / frames.len() as f64).into()))
+        .collect::<Map<_, _>>()
+        .into()
+}

@@ -1,0 +1,64 @@
+//! `cullet render`
+
+use anyhow::Result;
+use cullet::renderer::{Shot, View};
+use serde_json::json;
+
+use crate::args::{Files, Options};
+use crate::flight::Flight;
+use crate::report;
+use crate::stage::Stage;
+
+/// Frames drawn before the saved one, so that its occlusion history is a live camera's.
+const HISTORY_FRAMES: u32 = 2;
+
+pub fn run(options: &Options, files: &Files) -> Result<()> {
+    files.check(options)?;
+    let mut stage = Stage::new(options, Flight::as_given)?;
+    let frame = options.frame.unwrap_or(0);
+    // An animation holds its last pose.
+    let last = stage.flight.frame_count() - 1;
+    let shot = |frame: u32| Shot {
+        scene: &stage.scene,
+        camera: stage.flight.camera(frame.min(last)),
+        settings: options.settings(),
+    };
+
+    let mut view = View::new(options.size);
+    let progress = report::progress("drawing", u64::from(HISTORY_FRAMES) + 1);
+    for earlier in frame.saturating_sub(HISTORY_FRAMES)..frame {
+        stage.headless.draw(&mut view, &shot(earlier))?;
+        progress.inc(1);
+    }
+    let (picture, outcome) = stage.headless.render(&mut view, &shot(frame))?;
+    drop(progress);
+    files.save(&picture)?;
+
+    let results = json!({
+        "device": stage.device_name(),
+        "raster": outcome.raster.to_string(),
+        "size": options.size.to_array(),
+        "frame": frame,
+        "overflows": outcome.overflows,
+        "batches": outcome.batches,
+        "fragments_per_pixel": report::fragments_per_pixel(&outcome.counts, 1, options.size),
+        "counts": report::counts(&outcome.counts, 1),
+    });
+    if options.json {
+        return report::print(&results, true);
+    }
+    let (triangles, device) = (outcome.counts.triangles.kept(), stage.device_name());
+    let saved = files.output.iter().chain(&files.depth).map(|path| path.display().to_string());
+    report::say(&format!(
+        "wrote {}: {triangles} triangles on {device}, {} path",
+        saved.collect::<Vec<_>>().join(" and "),
+        outcome.raster
+    ));
+    if outcome.overflows > 0 {
+        report::say(&format!(
+            "lists overflowed {} times; the picture is whole, from {} batches",
+            outcome.overflows, outcome.batches
+        ));
+    }
+    Ok(())
+}

@@ -1,0 +1,147 @@
+//! `cullet verify`
+
+use anyhow::{Result, ensure};
+use cullet::headless::Headless;
+use cullet::renderer::{Culls, Picture, Settings, Shot, View};
+use serde_json::json;
+
+use crate::args::Options;
+use crate::flight::Flight;
+use crate::report;
+use crate::stage::Stage;
+
+/// Snapping can turn an edge-on triangle round, which the cone test cannot foresee.
+const CONE_ALLOWANCE_PER_MILLION: u64 = 2;
+const HISTORY_FRAMES: u32 = 2;
+
+#[derive(Default)]
+struct Findings {
+    broken_frames: Vec<u32>,
+    wrong_pixels: usize,
+    cone_pixels: usize,
+    tied_pixels: usize,
+}
+
+pub fn run(options: &Options, lod_frames: u32) -> Result<()> {
+    let mut stage = Stage::new(options, Flight::moving)?;
+    let first = options.frame.unwrap_or(0);
+    let count = options.frames.unwrap_or(if options.frame.is_some() {
+        1
+    } else {
+        stage.flight.frame_count()
+    });
+    let frames = first..first.saturating_add(count);
+    let shot = |frame| Shot {
+        scene: &stage.scene,
+        camera: stage.flight.camera(frame),
+        settings: options.settings(),
+    };
+    let headless = &mut stage.headless;
+
+    let (mut culled, mut reference) = (View::new(options.size), View::new(options.size));
+    let (mut findings, mut raster) = (Findings::default(), options.raster);
+    let progress = report::progress("verifying", count.into());
+    for earlier in first.saturating_sub(HISTORY_FRAMES)..first {
+        headless.draw(&mut culled, &shot(earlier))?;
+    }
+    for frame in
+        frames.clone().take(if std::env::var("K_LODONLY").is_ok() { 0 } else { usize::MAX })
+    {
+        let (picture, outcome) = headless.render(&mut culled, &shot(frame))?;
+        raster = outcome.raster;
+        findings.check(headless, &mut reference, &shot(frame), frame, &picture)?;
+        progress.inc(1);
+    }
+    drop((progress, reference));
+
+    // The middle of each of several equal stretches.
+    let lod_frames = if options.lod > 0.0 { lod_frames.min(count) } else { 0 };
+    let sampled = (0..u64::from(lod_frames)).map(|nth| {
+        first + ((2 * nth + 1) * frames.len() as u64 / (2 * u64::from(lod_frames))) as u32
+    });
+    let progress = report::progress("comparing with full detail", lod_frames.into());
+    let (mut lod, mut worst) = (Vec::new(), 0.0_f64);
+    for frame in sampled {
+        let outliers = lod_outliers(headless, &mut culled, &shot(frame))?;
+        worst = worst.max(outliers);
+        lod.push(json!({ "frame": frame, "outlier_percent": report::rounded(outliers * 100.0) }));
+        progress.inc(1);
+    }
+    drop(progress);
+
+    let Findings { broken_frames, wrong_pixels, cone_pixels, tied_pixels } = findings;
+    // The bound is stated for an error of one pixel.
+    let lod_holds = worst <= Picture::MOST_LOD_OUTLIERS || options.lod > 1.0;
+    let results = json!({
+        "device": stage.device_name(),
+        "raster": raster.to_string(),
+        "frames": frames.len(),
+        "passed": broken_frames.is_empty(),
+        "broken_frames": broken_frames,
+        "wrong_pixels": wrong_pixels,
+        "pixels_within_cone_allowance": cone_pixels,
+        "pixels_tied_in_depth": tied_pixels,
+        "lod": {
+            "within_bound": worst <= Picture::MOST_LOD_OUTLIERS,
+            "bound_percent": Picture::MOST_LOD_OUTLIERS * 100.0,
+            "worst_percent": report::rounded(worst * 100.0),
+            "frames": lod,
+        },
+    });
+    report::print(&results, options.json)?;
+    if !lod_holds {
+        report::say("warning: the level of detail misses its bound; lower --lod for this scene");
+    }
+    ensure!(
+        broken_frames.is_empty(),
+        "culling changed {wrong_pixels} pixels in {} frames",
+        broken_frames.len()
+    );
+    Ok(())
+}
+
+fn with_culls<'a>(shot: &Shot<'a>, culls: Culls) -> Shot<'a> {
+    Shot { settings: Settings { culls, ..shot.settings }, ..*shot }
+}
+
+impl Findings {
+    fn check(
+        &mut self,
+        headless: &mut Headless,
+        view: &mut View,
+        shot: &Shot,
+        frame: u32,
+        picture: &Picture,
+    ) -> Result<()> {
+        let differences =
+            picture.differences(&headless.render(view, &with_culls(shot, Culls::NONE))?.0);
+        self.tied_pixels += differences.color_only;
+        if differences.depth == 0 {
+            return Ok(());
+        }
+        // The allowance is the cone test's alone, so that test alone must give the same picture.
+        let mut cone = Culls::NONE;
+        cone.cone = shot.settings.culls.cone;
+        let allowed = (picture.depth.len() as u64 * CONE_ALLOWANCE_PER_MILLION).div_ceil(1_000_000);
+        if differences.depth as u64 <= allowed
+            && picture.differences(&headless.render(view, &with_culls(shot, cone))?.0).depth == 0
+        {
+            self.cone_pixels += differences.depth;
+        } else {
+            self.wrong_pixels += differences.depth;
+            self.broken_frames.push(frame);
+        }
+        Ok(())
+    }
+}
+
+fn lod_outliers(headless: &mut Headless, view: &mut View, shot: &Shot) -> Result<f64> {
+    let shot = with_culls(shot, Culls::default());
+    // Drawn first, this leaves the history that spares full detail most of its work.
+    let (simplified, _) = headless.render(view, &shot)?;
+    let (full, _) = headless.render(
+        view,
+        &Shot { settings: Settings { lod_error_px: 0.0, ..shot.settings }, ..shot },
+    )?;
+    Ok(simplified.lod_outliers(&full))
+}

@@ -1,0 +1,170 @@
+//! What cullet needs of a device, and what it uses if it is there.
+
+use std::ffi::CStr;
+
+use ash::{ext, vk};
+
+use crate::error::{Error, Result};
+
+/// What a device can do, among the things that matter to cullet.
+#[derive(Clone, Debug)]
+pub struct Capabilities {
+    /// The driver's name for the device.
+    pub name: String,
+    /// Discrete, integrated, a CPU and so on.
+    pub device_type: vk::PhysicalDeviceType,
+    /// Whether it has 64-bit buffer atomics, which the compute rasteriser needs.
+    pub compute_raster: bool,
+    /// Whether it has mesh shaders.
+    pub mesh_shaders: bool,
+    /// Whether it can count fragment-shader invocations.
+    pub pipeline_statistics: bool,
+    /// Whether textures are filtered anisotropically.
+    pub anisotropy: bool,
+    /// Its limits. Lowering one makes cullet keep to it.
+    pub limits: vk::PhysicalDeviceLimits,
+}
+
+/// The features and extensions to create a device with, so that cullet can draw with it.
+#[derive(Clone, Debug)]
+pub struct Requirements {
+    /// What the device can do once they are enabled.
+    pub capabilities: Capabilities,
+    features: Features,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Features {
+    core: vk::PhysicalDeviceFeatures,
+    v12: vk::PhysicalDeviceVulkan12Features<'static>,
+    v13: vk::PhysicalDeviceVulkan13Features<'static>,
+    mesh: vk::PhysicalDeviceMeshShaderFeaturesEXT<'static>,
+}
+
+/// Enables the listed features in `$enabled` if `$offered` has them all, else names the rest.
+macro_rules! enable {
+    ($enabled:ident from $offered:ident: $($set:ident.$feature:ident),+) => {{
+        let mut missing = Vec::new();
+        $(if $offered.$set.$feature == vk::FALSE { missing.push(stringify!($feature)); })+
+        if missing.is_empty() {
+            $($enabled.$set.$feature = vk::TRUE;)+
+        }
+        missing
+    }};
+}
+
+/// How many storage buffers all pipelines can reach.
+const STORAGE_BUFFERS: u32 = 17;
+/// The size of the largest workgroup, which builds the pyramid.
+const WORKGROUP_INVOCATIONS: u32 = 256;
+
+impl Requirements {
+    /// Asks `physical_device` what it offers.
+    ///
+    /// # Errors
+    /// [`Error::Unsupported`], naming everything that the device lacks.
+    ///
+    /// # Safety
+    /// `physical_device` belongs to `instance`, which was created for Vulkan 1.3 or later.
+    pub unsafe fn of(
+        instance: &ash::Instance,
+        physical_device: vk::PhysicalDevice,
+    ) -> Result<Self> {
+        // SAFETY: the caller's contract.
+        let properties = unsafe { instance.get_physical_device_properties(physical_device) };
+        let name =
+            properties.device_name_as_c_str().unwrap_or_default().to_string_lossy().into_owned();
+        let lacks = |what: &str| Error::Unsupported(format!("{name} lacks {what}"));
+        if properties.api_version < vk::API_VERSION_1_3 {
+            return Err(lacks("Vulkan 1.3"));
+        }
+        // SAFETY: the caller's contract, and the device has Vulkan 1.3.
+        let (offered, subgroups) = unsafe { query(instance, physical_device)? };
+
+        let mut features = Features::default();
+        let mut missing = enable!(features from offered:
+            core.multi_draw_indirect,
+            core.draw_indirect_first_instance,
+            core.full_draw_index_uint32,
+            v12.draw_indirect_count,
+            v12.runtime_descriptor_array,
+            v12.descriptor_binding_partially_bound,
+            v12.descriptor_binding_variable_descriptor_count,
+            v12.shader_sampled_image_array_non_uniform_indexing,
+            v13.dynamic_rendering,
+            v13.synchronization2,
+            v13.maintenance4,
+            v13.shader_demote_to_helper_invocation
+        );
+        let limits = properties.limits;
+        let operations = vk::SubgroupFeatureFlags::ARITHMETIC | vk::SubgroupFeatureFlags::BALLOT;
+        let others = [
+            (subgroups.supported_operations.contains(operations), "subgroup arithmetic and ballot"),
+            (
+                limits.max_per_stage_descriptor_storage_buffers >= STORAGE_BUFFERS,
+                "17 storage buffers a stage",
+            ),
+            (limits.max_compute_work_group_size[0] >= WORKGROUP_INVOCATIONS, "workgroups of 256"),
+            (limits.timestamp_compute_and_graphics == vk::TRUE, "timestamp_compute_and_graphics"),
+        ];
+        missing.extend(others.iter().filter(|(has, _)| !has).map(|(_, what)| what));
+        if !missing.is_empty() {
+            return Err(lacks(&missing.join(", ")));
+        }
+
+        let is_cpu = properties.device_type == vk::PhysicalDeviceType::CPU;
+        let capabilities = Capabilities {
+            device_type: properties.device_type,
+            compute_raster: enable!(features from offered: core.shader_int64, v12.shader_buffer_int64_atomics).is_empty(),
+            mesh_shaders: subgroups.supported_stages.contains(vk::ShaderStageFlags::MESH_EXT)
+                && enable!(features from offered: mesh.mesh_shader, core.vertex_pipeline_stores_and_atomics).is_empty(),
+            pipeline_statistics: enable!(features from offered: core.pipeline_statistics_query).is_empty(),
+            // In software it costs several times the rest of the frame.
+            anisotropy: !is_cpu && enable!(features from offered: core.sampler_anisotropy).is_empty(),
+            limits,
+            name,
+        };
+        Ok(Self { capabilities, features })
+    }
+
+    /// The device extensions to enable.
+    pub fn extensions(&self) -> Vec<&'static CStr> {
+        self.capabilities.mesh_shaders.then_some(ext::mesh_shader::NAME).into_iter().collect()
+    }
+
+    /// Adds the features to `info`, which must not name any of its own.
+    pub fn enable_features<'a>(
+        &'a mut self,
+        info: vk::DeviceCreateInfo<'a>,
+    ) -> vk::DeviceCreateInfo<'a> {
+        let Features { core, v12, v13, mesh } = &mut self.features;
+        let info = info.enabled_features(core).push_next(v12).push_next(v13);
+        if self.capabilities.mesh_shaders { info.push_next(mesh) } else { info }
+    }
+}
+
+/// # Safety
+/// `device` belongs to `instance`, and both have Vulkan 1.3.
+unsafe fn query(
+    instance: &ash::Instance,
+    device: vk::PhysicalDevice,
+) -> Result<(Features, vk::PhysicalDeviceSubgroupProperties<'static>)> {
+    // SAFETY: the caller's contract.
+    let extensions = unsafe { instance.enumerate_device_extension_properties(device)? };
+    let mut offered = Features::default();
+    let mut chain = vk::PhysicalDeviceFeatures2::default()
+        .push_next(&mut offered.v12)
+        .push_next(&mut offered.v13);
+    if extensions.iter().any(|e| e.extension_name_as_c_str() == Ok(ext::mesh_shader::NAME)) {
+        chain = chain.push_next(&mut offered.mesh);
+    }
+    let mut subgroups = vk::PhysicalDeviceSubgroupProperties::default();
+    // SAFETY: the caller's contract; the chains name only what the device knows.
+    unsafe {
+        instance.get_physical_device_features2(device, &mut chain);
+        let mut properties = vk::PhysicalDeviceProperties2::default().push_next(&mut subgroups);
+        instance.get_physical_device_properties2(device, &mut properties);
+    }
+    offered.core = chain.features;
+    Ok((offered, subgroups))
+}

@@ -1,0 +1,123 @@
+//! Descriptor sets, written once: when what they name changes, a new set replaces them.
+
+use std::sync::Arc;
+
+use ash::vk;
+
+use super::{Buffer, Gpu, Image, Owned};
+use crate::error::Result;
+
+pub(crate) struct SetLayout {
+    layout: Owned<vk::DescriptorSetLayout>,
+    /// Each binding's type, from binding 0.
+    types: Vec<vk::DescriptorType>,
+}
+
+impl SetLayout {
+    /// A binding of combined image samplers must be the last; it is an array of up to `most_textures`.
+    pub fn new(
+        gpu: &Arc<Gpu>,
+        name: &str,
+        types: &[vk::DescriptorType],
+        most_textures: u32,
+    ) -> Result<Self> {
+        let describe = |(index, &kind)| {
+            let binding = vk::DescriptorSetLayoutBinding::default()
+                .binding(index)
+                .descriptor_type(kind)
+                .stage_flags(vk::ShaderStageFlags::ALL);
+            if kind == vk::DescriptorType::COMBINED_IMAGE_SAMPLER {
+                let flags = vk::DescriptorBindingFlags::VARIABLE_DESCRIPTOR_COUNT
+                    | vk::DescriptorBindingFlags::PARTIALLY_BOUND;
+                (binding.descriptor_count(most_textures), flags)
+            } else {
+                (binding.descriptor_count(1), vk::DescriptorBindingFlags::empty())
+            }
+        };
+        let (bindings, flags): (Vec<_>, Vec<_>) = (0..).zip(types).map(describe).unzip();
+        let mut flags =
+            vk::DescriptorSetLayoutBindingFlagsCreateInfo::default().binding_flags(&flags);
+        let info =
+            vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings).push_next(&mut flags);
+        // SAFETY: the device has the descriptor-indexing features that the flags need.
+        let layout = unsafe { gpu.device.create_descriptor_set_layout(&info, None)? };
+        Ok(Self { layout: gpu.own(name, layout), types: types.to_vec() })
+    }
+
+    pub fn handle(&self) -> vk::DescriptorSetLayout {
+        self.layout.handle
+    }
+}
+
+pub(crate) enum Descriptor<'a> {
+    Buffer(&'a Buffer),
+    /// In the general layout.
+    Image(&'a Image),
+    Textures(&'a [vk::DescriptorImageInfo]),
+}
+
+pub(crate) struct DescriptorSet {
+    _pool: Owned<vk::DescriptorPool>,
+    pub handle: vk::DescriptorSet,
+}
+
+impl DescriptorSet {
+    /// `contents` pairs binding numbers with what they name, which must outlive the set's use.
+    pub fn new(
+        gpu: &Arc<Gpu>,
+        name: &str,
+        layout: &SetLayout,
+        contents: &[(u32, Descriptor)],
+    ) -> Result<Self> {
+        let count_of = |descriptor: &Descriptor| match descriptor {
+            Descriptor::Textures(textures) => textures.len().max(1) as u32,
+            _ => 1,
+        };
+        let size_of = |(binding, descriptor): &(u32, Descriptor)| vk::DescriptorPoolSize {
+            ty: layout.types[*binding as usize],
+            descriptor_count: count_of(descriptor),
+        };
+        let sizes: Vec<_> = contents.iter().map(size_of).collect();
+        let pool_info = vk::DescriptorPoolCreateInfo::default().max_sets(1).pool_sizes(&sizes);
+        let texture_count = [sizes.iter().map(|size| size.descriptor_count).max().unwrap_or(1)];
+        let mut variable = vk::DescriptorSetVariableDescriptorCountAllocateInfo::default()
+            .descriptor_counts(&texture_count);
+        let layouts = [layout.handle()];
+        let info =
+            vk::DescriptorSetAllocateInfo::default().set_layouts(&layouts).push_next(&mut variable);
+        // SAFETY: the pool is sized for this one set.
+        let (pool, handle) = unsafe {
+            let pool = gpu.own(name, gpu.device.create_descriptor_pool(&pool_info, None)?);
+            let handle =
+                gpu.device.allocate_descriptor_sets(&info.descriptor_pool(pool.handle))?[0];
+            (pool, handle)
+        };
+
+        for (binding, descriptor) in contents {
+            let write = vk::WriteDescriptorSet::default()
+                .dst_set(handle)
+                .dst_binding(*binding)
+                .descriptor_type(layout.types[*binding as usize]);
+            // SAFETY: no command buffer has the new set yet.
+            let apply = |write| unsafe { gpu.device.update_descriptor_sets(&[write], &[]) };
+            let (buffers, images);
+            match descriptor {
+                Descriptor::Buffer(buffer) => {
+                    buffers = [vk::DescriptorBufferInfo::default()
+                        .buffer(buffer.handle())
+                        .range(vk::WHOLE_SIZE)];
+                    apply(write.buffer_info(&buffers));
+                }
+                Descriptor::Image(image) => {
+                    images = [vk::DescriptorImageInfo::default()
+                        .image_view(image.view())
+                        .image_layout(vk::ImageLayout::GENERAL)];
+                    apply(write.image_info(&images));
+                }
+                Descriptor::Textures([]) => {}
+                Descriptor::Textures(textures) => apply(write.image_info(textures)),
+            }
+        }
+        Ok(Self { _pool: pool, handle })
+    }
+}

@@ -1,0 +1,203 @@
+//! Rendering without a window or any Vulkan of one's own.
+
+mod device;
+mod instance;
+mod queue;
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+pub use device::DeviceOptions;
+
+use crate::error::{Error, Result};
+use crate::gpu::Gpu;
+use crate::renderer::{
+    Batch, Counts, FrameStats, GpuScene, Overflow, Picture, Raster, Renderer, Shot, View,
+};
+use crate::scene::Scene;
+use instance::Instance;
+use queue::Queue;
+
+/// A [`Renderer`] with a device and a queue of its own.
+pub struct Headless {
+    // Dropped first: it waits for the frames that the renderer's objects are in.
+    queue: Queue,
+    renderer: Renderer,
+    gpu: Arc<Gpu>,
+    instance: Arc<Instance>,
+    finished: Vec<FrameStats>,
+    calibrated: bool,
+}
+
+/// How a whole picture was drawn.
+#[derive(Clone, Copy, Debug)]
+pub struct Outcome {
+    /// The path that drew it.
+    pub raster: Raster,
+    /// The counts of all its batches together.
+    pub counts: Counts,
+    /// How many parts it was drawn in: 1, unless a list could not grow far enough.
+    pub batches: u32,
+    /// How many attempts overflowed a list.
+    pub overflows: u32,
+}
+
+impl Headless {
+    /// Opens a device.
+    ///
+    /// # Errors
+    /// [`Error::Unsupported`] says what is missing: the loader, a driver, the layers or a feature.
+    pub fn new(options: &DeviceOptions) -> Result<Self> {
+        let instance = Arc::new(Instance::new(options.validate)?);
+        let (gpu, family) = device::open(&instance, options)?;
+        let (queue, renderer) = (Queue::new(&gpu, family)?, Renderer::new(&gpu)?);
+        Ok(Self { queue, renderer, gpu, instance, finished: Vec::new(), calibrated: false })
+    }
+
+    /// The device.
+    pub fn gpu(&self) -> &Gpu {
+        &self.gpu
+    }
+
+    /// Puts a scene on the GPU.
+    ///
+    /// # Errors
+    /// As [`Renderer::record_upload`].
+    pub fn upload(&mut self, scene: &Scene) -> Result<GpuScene> {
+        // SAFETY: the queue keeps the contract of `Recording`.
+        let scene = self
+            .queue
+            .submit(|recording| unsafe { self.renderer.record_upload(recording, scene) })?;
+        self.wait()?;
+        Ok(scene)
+    }
+
+    /// Draws a whole picture, and reads it back.
+    ///
+    /// # Errors
+    /// As [`Renderer::record`].
+    pub fn render(&mut self, view: &mut View, shot: &Shot) -> Result<(Picture, Outcome)> {
+        let outcome = self.draw(view, shot)?;
+        Ok((self.read(view)?, outcome))
+    }
+
+    /// Draws a whole picture, and waits for it. If a list overflows, it grows and the frame is
+    /// drawn again; where it cannot grow enough, the frame is drawn in batches.
+    ///
+    /// # Errors
+    /// As [`Renderer::record`].
+    pub fn draw(&mut self, view: &mut View, shot: &Shot) -> Result<Outcome> {
+        let mut outcome = Outcome {
+            raster: shot.settings.raster,
+            counts: Counts::default(),
+            batches: 0,
+            overflows: 0,
+        };
+        // The first attempt is an ordinary frame, which is not a batch.
+        let mut to_draw = vec![None];
+        let mut has_started = false;
+        while let Some(batch) = to_draw.pop() {
+            let batch = batch
+                .map(|batch| Batch::continuing(batch, std::mem::replace(&mut has_started, true)));
+            self.submit_batch(view, shot, batch.as_ref())?;
+            self.wait()?;
+            let stats = self.finished.pop().expect("the frame just waited for is the last");
+            outcome.raster = stats.raster;
+            outcome.overflows += u32::from(stats.overflow != Overflow::None);
+            let Overflow::LostGeometry { load } = stats.overflow else {
+                outcome.counts += stats.counts;
+                outcome.batches += 1;
+                continue;
+            };
+            if self.renderer.lists_will_grow(view, shot)? {
+                to_draw.push(batch);
+            } else {
+                let parts = batch
+                    .unwrap_or_else(|| Batch::whole(shot.scene))
+                    .split((load * 2.0).ceil() as u32);
+                let too_small = || {
+                    Error::Unsupported(
+                        "the device's buffers cannot hold the work of one cluster".into(),
+                    )
+                };
+                to_draw.extend(parts.ok_or_else(too_small)?.into_iter().map(Some));
+            }
+        }
+        Ok(outcome)
+    }
+
+    /// Submits one frame as a live camera would, without waiting for it, and returns the time
+    /// that recording it took. Its report comes from [`Self::finish`].
+    ///
+    /// # Errors
+    /// As [`Renderer::record`].
+    pub fn submit(&mut self, view: &mut View, shot: &Shot) -> Result<Duration> {
+        self.submit_batch(view, shot, None)
+    }
+
+    fn submit_batch(
+        &mut self,
+        view: &mut View,
+        shot: &Shot,
+        batch: Option<&Batch>,
+    ) -> Result<Duration> {
+        if shot.settings.raster == Raster::Auto && !self.calibrated {
+            self.calibrate()?;
+        }
+        let recording_time = self.queue.submit(|recording| {
+            let start = Instant::now();
+            // SAFETY: the queue keeps the contract of `Recording`, and `draw` that of batches.
+            unsafe { self.renderer.record_batch(recording, view, shot, batch)? };
+            Ok(start.elapsed())
+        })?;
+        self.retire()?;
+        Ok(recording_time)
+    }
+
+    fn calibrate(&mut self) -> Result<()> {
+        self.wait()?;
+        // SAFETY: nothing is in flight, and the queue keeps the contract of `Recording`.
+        unsafe {
+            self.renderer.calibrate(|record| {
+                self.queue.submit(|recording| record(recording.command_buffer))?;
+                self.queue.wait_for_all()
+            })?;
+        }
+        self.calibrated = true;
+        Ok(())
+    }
+
+    /// Waits for all submitted frames, and returns their reports in order.
+    ///
+    /// # Errors
+    /// The device was lost, or the validation layers reported something.
+    pub fn finish(&mut self) -> Result<Vec<FrameStats>> {
+        self.wait()?;
+        Ok(std::mem::take(&mut self.finished))
+    }
+
+    /// Waits for the view's last frame, and reads it back.
+    ///
+    /// # Errors
+    /// As [`Renderer::record_readback`].
+    pub fn read(&mut self, view: &View) -> Result<Picture> {
+        // SAFETY: the queue keeps the contract of `Recording`.
+        let readback = self
+            .queue
+            .submit(|recording| unsafe { self.renderer.record_readback(recording, view) })?;
+        self.wait()?;
+        // SAFETY: just waited for.
+        Ok(unsafe { readback.picture() })
+    }
+
+    fn wait(&mut self) -> Result<()> {
+        self.queue.wait_for_all()?;
+        self.retire()
+    }
+
+    fn retire(&mut self) -> Result<()> {
+        // SAFETY: the queue has seen these frames' fences.
+        self.finished.extend(unsafe { self.renderer.retire(self.queue.completed)? });
+        self.instance.check_validation()
+    }
+}

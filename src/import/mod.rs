@@ -1,0 +1,80 @@
+//! Reads model files into scenes.
+
+mod gltf;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use crate::scene::SourceScene;
+
+/// A file's scene, and what in the file it does not show.
+#[derive(Clone, Debug)]
+pub struct Imported {
+    /// The scene.
+    pub scene: SourceScene,
+    /// One sentence for each thing that was left out or approximated.
+    pub warnings: Vec<String>,
+}
+
+/// A file that cannot be read, and why.
+#[derive(Debug, thiserror::Error)]
+#[error("{}: {cause}", path.display())]
+pub struct ImportError {
+    /// The file.
+    pub path: PathBuf,
+    /// What is wrong with it.
+    pub cause: Cause,
+}
+
+/// What is wrong with a file, from the part that is at fault down to the fault.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Cause(String);
+
+impl From<crate::Error> for Cause {
+    fn from(error: crate::Error) -> Self {
+        Self(error.to_string())
+    }
+}
+
+type Result<T, E = Cause> = std::result::Result<T, E>;
+
+macro_rules! cause {
+    ($($message:tt)+) => { $crate::import::Cause(format!($($message)+)) };
+}
+use cause;
+
+macro_rules! require {
+    ($condition:expr, $($message:tt)+) => {
+        let holds: bool = $condition;
+        if !holds {
+            return Err($crate::import::cause!($($message)+));
+        }
+    };
+}
+use require;
+
+/// Reads a glTF 2.0 file, text or binary, whatever its name ends in.
+///
+/// # Errors
+/// The file is missing, damaged, past a limit, or needs an extension that cullet does not have.
+pub fn load(path: impl AsRef<Path>) -> Result<Imported, ImportError> {
+    let path = path.as_ref();
+    let folder = path.parent().unwrap_or(Path::new(""));
+    let imported = read_file(path).and_then(|bytes| gltf::import(&bytes, folder));
+    imported.map_err(|cause| ImportError { path: path.into(), cause })
+}
+
+fn read_file(path: &Path) -> Result<Vec<u8>> {
+    // A device or a pipe might never end.
+    require!(
+        fs::metadata(path).map_err(|error| cause!("{error}"))?.is_file(),
+        "not a regular file"
+    );
+    let bytes = fs::read(path).map_err(|error| cause!("{error}"))?;
+    require!(
+        !bytes.starts_with(b"version https://git-lfs"),
+        "a Git LFS pointer; fetch the file with `git lfs pull`"
+    );
+    Ok(bytes)
+}

@@ -1,0 +1,22 @@
+//! A GPU-driven mesh-cluster renderer on Vulkan, with culling that never changes the picture.
+//!
+//! Make a [`Scene`](scene::Scene), or import one. Then draw it with
+//! [`Headless`](headless::Headless), which owns a device, or with a
+//! [`Renderer`](renderer::Renderer), which records into your command buffers.
+
+#![deny(missing_docs)]
+
+mod error;
+pub mod gpu;
+pub mod headless;
+#[cfg(feature = "import")]
+pub mod import;
+mod layout;
+pub mod math;
+pub mod mesh;
+mod passes;
+pub mod renderer;
+pub mod scene;
+
+pub use error::{Error, Result};
+pub use {ash, glam};

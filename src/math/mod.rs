@@ -1,0 +1,8 @@
+//! Bounds and cameras. The world is right-handed with +Y up; depth is reversed.
+
+mod bounds;
+mod camera;
+
+pub use bounds::Aabb;
+pub(crate) use bounds::{Sphere, largest_stretch};
+pub use camera::{Camera, Lens, Projection};

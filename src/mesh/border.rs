@@ -1,0 +1,81 @@
+//! Finds open edges, and pins those along which another mesh may continue the surface.
+
+use std::collections::HashMap;
+
+use rayon::prelude::*;
+
+use super::disjoint_sets::DisjointSets;
+use super::patch::{OPEN, PINNED, Patch};
+use crate::math::Aabb;
+
+/// An open border this large, relative to its mesh, is an outline, as a tile has, and not a hole.
+const OUTLINE_SHARE: f64 = 0.5;
+
+pub(super) fn mark(patches: &mut [Patch]) {
+    patches.par_iter_mut().for_each(|patch| {
+        mark_open(patch);
+        pin_outlines(patch);
+    });
+    pin_shared(patches);
+}
+
+fn point_edges(patch: &Patch) -> impl Iterator<Item = (usize, usize)> {
+    patch.triangles.iter().flat_map(|triangle| {
+        let [a, b, c] = triangle.map(|index| patch.vertices[index as usize].point as usize);
+        [(a, b), (b, c), (c, a)]
+    })
+}
+
+/// A point is closed if every edge that leaves it also arrives, in which case hashes of the edges'
+/// other ends cancel. That needs no table of edges.
+fn mark_open(patch: &mut Patch) {
+    let hash = |point: usize| {
+        let mixed = (point as u64 + 1).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+        (mixed ^ mixed >> 29).wrapping_mul(mixed)
+    };
+    let mut balances = vec![0_u64; patch.vertices.len()];
+    for (from, to) in point_edges(patch) {
+        balances[from] = balances[from].wrapping_add(hash(to));
+        balances[to] = balances[to].wrapping_sub(hash(from));
+    }
+    for vertex in patch.vertices.iter_mut().filter(|vertex| balances[vertex.point as usize] != 0) {
+        vertex.flags |= OPEN;
+    }
+}
+
+fn pin_outlines(patch: &mut Patch) {
+    let is_open = |point: usize| patch.vertices[point].flags & OPEN != 0;
+    let mut borders = DisjointSets::new(patch.vertices.len());
+    for (from, to) in point_edges(patch).filter(|&(from, to)| is_open(from) && is_open(to)) {
+        borders.join(from as u32, to as u32);
+    }
+    let mut extents = HashMap::new();
+    for vertex in patch.vertices.iter().filter(|vertex| vertex.flags & OPEN != 0) {
+        let extent = extents.entry(borders.root(vertex.point)).or_insert(Aabb::EMPTY);
+        *extent = extent.union(Aabb::around([vertex.position.as_dvec3()]));
+    }
+    let least = patch.bounds().half_extent().length() * OUTLINE_SHARE;
+    for vertex in patch.vertices.iter_mut().filter(|vertex| vertex.flags & OPEN != 0) {
+        if extents[&borders.root(vertex.point)].half_extent().length() >= least {
+            vertex.flags |= PINNED;
+        }
+    }
+}
+
+fn pin_shared(patches: &mut [Patch]) {
+    let mut sole_owners = HashMap::new();
+    for (index, patch) in patches.iter().enumerate() {
+        for vertex in patch.vertices.iter().filter(|vertex| vertex.flags & OPEN != 0) {
+            let key = vertex.position.to_array().map(f32::to_bits);
+            let owner = sole_owners.entry(key).or_insert(Some(index));
+            *owner = owner.filter(|&owner| owner == index);
+        }
+    }
+    patches.par_iter_mut().for_each(|patch| {
+        for vertex in patch.vertices.iter_mut().filter(|vertex| vertex.flags & OPEN != 0) {
+            if sole_owners[&vertex.position.to_array().map(f32::to_bits)].is_none() {
+                vertex.flags |= PINNED;
+            }
+        }
+    });
+}

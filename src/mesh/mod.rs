@@ -1,0 +1,91 @@
+//! From plain triangles to clusters in a level-of-detail hierarchy.
+//!
+//! `weld` cleans a [`SourceMesh`], `border` finds what must not move, `grid` rounds positions,
+//! `lod` alternates `patch` splitting and `simplify`, and `encode` packs the result.
+
+mod border;
+mod disjoint_sets;
+mod encode;
+mod grid;
+mod lod;
+mod patch;
+mod simplify;
+mod source;
+mod weld;
+
+use rayon::prelude::*;
+
+pub use source::SourceMesh;
+
+use crate::layout::{Cluster, LodGroup, LodLevel};
+use crate::math::{Aabb, Sphere};
+
+/// A mesh that is ready to draw: clusters of up to 128 triangles at every level of detail.
+#[derive(Clone, Debug)]
+pub struct Mesh {
+    /// Holds every level.
+    pub(crate) bounds: Aabb,
+    /// Holds every group's sphere.
+    pub(crate) lod_sphere: Sphere,
+    /// Finest first, as are the groups and clusters.
+    pub(crate) levels: Vec<LodLevel>,
+    pub(crate) groups: Vec<LodGroup>,
+    pub(crate) clusters: Vec<Cluster>,
+    pub(crate) words: Vec<u32>,
+    pub(crate) triangle_count: u32,
+}
+
+impl Mesh {
+    /// Builds one mesh, on all cores.
+    pub fn build(source: &SourceMesh) -> Self {
+        Self::build_together(std::slice::from_ref(source), &|_| ()).swap_remove(0)
+    }
+
+    /// Builds meshes that may be parts of one surface. Where their open edges meet, no crack
+    /// opens at any level of detail.
+    ///
+    /// `progress` is called from any thread with the share of the work just finished.
+    pub fn build_together(sources: &[SourceMesh], progress: &(dyn Fn(f32) + Sync)) -> Vec<Self> {
+        let total: usize = sources.iter().map(|source| source.triangles().len()).sum();
+        // Each level has half the triangles of the one before, so all have twice the first.
+        let simplified = |triangles: usize| progress(triangles as f32 / (2 * total) as f32);
+        let mut patches: Vec<_> = sources.par_iter().map(weld::weld).collect();
+        border::mark(&mut patches);
+        let build = |mut patch| {
+            let grid = grid::Grid::snap_dense(&mut patch);
+            lod::build(patch, grid, &simplified)
+        };
+        patches.into_par_iter().with_max_len(1).map(build).collect()
+    }
+
+    /// The triangles at full detail, without those that have no area.
+    pub fn triangle_count(&self) -> u32 {
+        self.triangle_count
+    }
+
+    /// The clusters of all levels together.
+    pub fn cluster_count(&self) -> usize {
+        self.clusters.len()
+    }
+
+    /// How many levels of detail there are.
+    pub fn level_count(&self) -> usize {
+        self.levels.len()
+    }
+
+    /// The memory that the mesh takes on the GPU, with all its levels and attributes.
+    pub fn gpu_bytes(&self) -> usize {
+        size_of_val(&self.levels[..])
+            + size_of_val(&self.groups[..])
+            + size_of_val(&self.clusters[..])
+            + size_of_val(&self.words[..])
+    }
+
+    /// A box around every level of detail.
+    pub fn bounds(&self) -> Aabb {
+        self.bounds
+    }
+}
+pub(crate) fn knob(name: &str, default: f32) -> f32 {
+    std::env::var(name).ok().and_then(|v| v.parse().ok()).unwrap_or(default)
+}

@@ -1,0 +1,136 @@
+//! A piece of surface that owns its vertices: a whole mesh, a group of clusters or one cluster.
+
+use glam::{Vec2, Vec3};
+use meshopt::VertexDataAdapter;
+use rayon::prelude::*;
+
+use crate::layout::CLUSTER_SIZE;
+use crate::math::{Aabb, Sphere};
+
+/// The vertex is on an open edge.
+pub(super) const OPEN: u32 = 1;
+/// Another mesh may continue the surface from this vertex, so simplification leaves it alone.
+pub(super) const PINNED: u32 = 2;
+/// Vertices at this point differ in their texture coordinates.
+pub(super) const UV_SEAM: u32 = 4;
+
+/// Larger patches are cut in two before they are split into clusters, to use all cores.
+const MOST_TRIANGLES_A_TASK: usize = 1 << 16;
+
+#[derive(Clone, Copy, Debug, Default, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub(super) struct Vertex {
+    pub position: Vec3,
+    /// Zero throughout a mesh that is shaded flat.
+    pub normal: Vec3,
+    pub uv: Vec2,
+    /// The same for all the vertices at one position, wherever simplification moves them.
+    pub point: u32,
+    pub flags: u32,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Patch {
+    pub vertices: Vec<Vertex>,
+    pub triangles: Vec<[u32; 3]>,
+}
+
+/// Lends meshopt the positions that `items` start with.
+pub(super) fn positions_of<T: bytemuck::Pod>(items: &[T]) -> VertexDataAdapter<'_> {
+    VertexDataAdapter::new(bytemuck::cast_slice(items), size_of::<T>(), 0)
+        .expect("a slice is a whole number of its items")
+}
+
+impl Patch {
+    /// Joins equal vertices, and drops those that no triangle uses.
+    pub fn indexed(vertices: &[Vertex], mut triangles: Vec<[u32; 3]>) -> Self {
+        if triangles.is_empty() {
+            return Self::default();
+        }
+        let (count, remap) =
+            meshopt::generate_vertex_remap(vertices, Some(triangles.as_flattened()));
+        triangles.as_flattened_mut().iter_mut().for_each(|index| *index = remap[*index as usize]);
+        Self { vertices: meshopt::remap_vertex_buffer(vertices, count, &remap), triangles }
+    }
+
+    pub fn merged<'a>(parts: impl Iterator<Item = &'a Self>) -> Self {
+        let (mut vertices, mut triangles) = (Vec::new(), Vec::new());
+        for part in parts {
+            let first = vertices.len() as u32;
+            vertices.extend_from_slice(&part.vertices);
+            triangles.extend(part.triangles.iter().map(|corners| corners.map(|v| first + v)));
+        }
+        Self::indexed(&vertices, triangles)
+    }
+
+    pub fn corners(&self, triangle: [u32; 3]) -> [Vec3; 3] {
+        triangle.map(|index| self.vertices[index as usize].position)
+    }
+
+    pub fn edge_lengths(&self, triangle: [u32; 3]) -> Vec3 {
+        let [a, b, c] = self.corners(triangle);
+        Vec3::new(a.distance(b), b.distance(c), c.distance(a))
+    }
+
+    pub fn has_normals(&self) -> bool {
+        self.vertices.iter().any(|vertex| vertex.normal != Vec3::ZERO)
+    }
+
+    pub fn has_uvs(&self) -> bool {
+        self.vertices.iter().any(|vertex| vertex.uv != Vec2::ZERO)
+    }
+
+    pub fn bounds(&self) -> Aabb {
+        Aabb::around(self.vertices.iter().map(|vertex| vertex.position.as_dvec3()))
+    }
+
+    pub fn sphere(&self) -> Sphere {
+        Sphere::around(self.vertices.iter().map(|v| Sphere { center: v.position, radius: 0.0 }))
+    }
+
+    /// Splits the patch into compact clusters.
+    pub fn into_clusters(mut self) -> Vec<Self> {
+        if self.triangles.len() <= MOST_TRIANGLES_A_TASK {
+            return self.meshlets();
+        }
+        let mut triangles = std::mem::take(&mut self.triangles);
+        self.clusters_of(&mut triangles)
+    }
+
+    fn clusters_of(&self, triangles: &mut [[u32; 3]]) -> Vec<Self> {
+        if triangles.len() <= MOST_TRIANGLES_A_TASK {
+            let corners: Vec<_> =
+                triangles.as_flattened().iter().map(|&v| self.vertices[v as usize]).collect();
+            let counting = (0..triangles.len() as u32).map(|t| [3 * t, 3 * t + 1, 3 * t + 2]);
+            return Self::indexed(&corners, counting.collect()).meshlets();
+        }
+        let place = |triangle: &[u32; 3]| self.vertices[triangle[0] as usize].position;
+        let extent = Aabb::around(triangles.iter().map(|t| place(t).as_dvec3())).half_extent();
+        let (axis, half) = (extent.max_position(), triangles.len() / 2);
+        triangles.select_nth_unstable_by(half, |a, b| place(a)[axis].total_cmp(&place(b)[axis]));
+        let (low, high) = triangles.split_at_mut(half);
+        [low, high].into_par_iter().flat_map(|half| self.clusters_of(half)).collect()
+    }
+
+    fn meshlets(&self) -> Vec<Self> {
+        const SIZE: usize = CLUSTER_SIZE as usize;
+        if self.triangles.is_empty() {
+            return Vec::new();
+        }
+        // Clusters may end at a third full where going on would make them sprawl.
+        let meshlets = meshopt::build_meshlets_flex(
+            self.triangles.as_flattened(),
+            &positions_of(&self.vertices),
+            SIZE,
+            SIZE / 3,
+            SIZE,
+            super::knob("K_CONE", 0.25),
+            2.0,
+        );
+        let cluster = |meshlet: meshopt::Meshlet| Self {
+            vertices: meshlet.vertices.iter().map(|&v| self.vertices[v as usize]).collect(),
+            triangles: meshlet.triangles.as_chunks().0.iter().map(|t| t.map(u32::from)).collect(),
+        };
+        meshlets.iter().map(cluster).collect()
+    }
+}

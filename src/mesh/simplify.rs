@@ -1,0 +1,164 @@
+//! Halves the triangles of one group of clusters, and says how far that moved the surface.
+
+use glam::Vec3;
+use meshopt::{SimplifyOptions, SimplifyVertex};
+
+use super::disjoint_sets::DisjointSets;
+use super::grid::Grid;
+use super::knob;
+use super::patch::{Patch, UV_SEAM, Vertex, positions_of};
+
+/// A result that keeps more than this share of the triangles is not worth a level.
+const MOST_KEPT_SHARE: f32 = 0.8;
+/// A piece that loses more than this share of its area has eroded, not merely become smoother.
+const ERODED_SHARE: f32 = 0.3;
+
+pub(super) struct Simplified {
+    pub patch: Patch,
+    /// In the mesh's units.
+    pub error: f32,
+}
+
+/// Vertices for which `is_locked` holds stay as they are. Those of a mesh with a `grid` may move.
+pub(super) fn halve(
+    patch: &Patch,
+    is_locked: impl Fn(&Vertex) -> bool,
+    grid: Option<Grid>,
+) -> Option<Simplified> {
+    let lock = |vertex: &Vertex| {
+        let mut lock = SimplifyVertex::None;
+        lock.set(SimplifyVertex::Lock, is_locked(vertex));
+        lock.set(SimplifyVertex::Protect, vertex.flags & UV_SEAM != 0);
+        lock
+    };
+    let locks: Vec<_> = patch.vertices.iter().map(lock).collect();
+    let most = (patch.triangles.len() as f32 * MOST_KEPT_SHARE) as usize;
+    let is_useful = |result: &Simplified| (1..=most).contains(&result.patch.triangles.len());
+    let result = Some(collapse_edges(patch, &locks, grid))
+        .filter(is_useful)
+        .or_else(|| Some(merge_cells(patch, &locks)).filter(is_useful))?;
+    Some(Simplified {
+        error: (result.error * knob("K_ERR", 1.0)).max(eroded_area(patch, &result.patch).sqrt()),
+        patch: Patch::indexed(&result.patch.vertices, result.patch.triangles),
+    })
+}
+
+fn target_indices(patch: &Patch) -> usize {
+    patch.triangles.len() / 2 * 3
+}
+
+/// The result keeps the patch's vertex numbering, as does that of `merge_cells`.
+fn collapse_edges(patch: &Patch, locks: &[SimplifyVertex], grid: Option<Grid>) -> Simplified {
+    let attributes_of = |v: &Vertex| [v.normal.x, v.normal.y, v.normal.z, v.uv.x, v.uv.y];
+    let mut attributes: Vec<_> = patch.vertices.iter().map(attributes_of).collect();
+    let normal_weight = if patch.has_normals() { knob("K_NORMAL", 0.5) } else { 0.0 };
+    let uv_weight = uv_weight(patch);
+    let weights = [normal_weight, normal_weight, normal_weight, uv_weight, uv_weight];
+    let stride = size_of_val(&weights);
+    let options = SimplifyOptions::Permissive
+        | SimplifyOptions::ErrorAbsolute
+        | SimplifyOptions::ErrorClamped;
+    let (mut vertices, mut error) = (patch.vertices.clone(), 0.0);
+
+    let indices = if let Some(grid) = grid.filter(|_| knob("K_MOVE", 1.0) > 0.0) {
+        // Vertices that only ever merge shrink whatever is convex; free ones keep its volume.
+        let mut positions: Vec<_> = vertices.iter().map(|v| v.position.to_array()).collect();
+        let mut indices = patch.triangles.as_flattened().to_vec();
+        let count = meshopt::simplify_with_update(
+            &mut indices,
+            &mut positions,
+            attributes.as_flattened_mut(),
+            &weights,
+            stride,
+            Some(locks),
+            target_indices(patch),
+            f32::MAX,
+            options,
+            Some(&mut error),
+        );
+        for ((vertex, position), moved) in vertices.iter_mut().zip(positions).zip(attributes) {
+            if position != vertex.position.to_array() {
+                vertex.position = grid.snap(position.into());
+            }
+            if moved != attributes_of(vertex) {
+                vertex.normal = Vec3::from_slice(&moved).normalize_or(vertex.normal);
+                vertex.uv = [moved[3], moved[4]].into();
+            }
+        }
+        indices.truncate(count);
+        indices
+    } else {
+        meshopt::simplify_with_attributes_and_locks(
+            patch.triangles.as_flattened(),
+            &positions_of(&vertices),
+            attributes.as_flattened(),
+            &weights,
+            stride,
+            locks,
+            target_indices(patch),
+            f32::MAX,
+            options,
+            Some(&mut error),
+        )
+    };
+    Simplified { patch: Patch { vertices, triangles: indices.as_chunks().0.to_vec() }, error }
+}
+
+/// meshopt multiplies an attribute's error by the size of the triangles around it. One over that
+/// size in UV units turns the product into how far the texture slid.
+fn uv_weight(patch: &Patch) -> f32 {
+    let uv_area = |triangle: &[u32; 3]| {
+        let [a, b, c] = triangle.map(|index| patch.vertices[index as usize].uv);
+        (b - a).perp_dot(c - a).abs() * 0.5
+    };
+    const TRIANGLES_AROUND_A_VERTEX: f32 = 6.0;
+    let mean = patch.triangles.iter().map(uv_area).sum::<f32>() / patch.triangles.len() as f32;
+    if mean.is_normal() { (mean * TRIANGLES_AROUND_A_VERTEX).sqrt().recip() } else { 0.0 }
+}
+
+/// For surfaces whose topology stops edge collapses.
+fn merge_cells(patch: &Patch, locks: &[SimplifyVertex]) -> Simplified {
+    let positions = positions_of(&patch.vertices);
+    let mut error = 0.0;
+    let indices = meshopt::simplify_sloppy_with_locks(
+        patch.triangles.as_flattened(),
+        &positions,
+        locks,
+        target_indices(patch),
+        f32::MAX,
+        Some(&mut error),
+    );
+    let result =
+        Patch { vertices: patch.vertices.clone(), triangles: indices.as_chunks().0.to_vec() };
+    // This ignores normals and textures, so it looks wrong before its shape is; and a texture
+    // can slide by as much as a triangle is long.
+    let longest = result.triangles.iter().map(|&t| result.edge_lengths(t).max_element());
+    let slide = if patch.has_uvs() { longest.fold(0.0, f32::max) * 0.5 } else { 0.0 };
+    Simplified {
+        patch: result,
+        error: slide.max(2.0 * error * meshopt::simplify_scale(&positions)),
+    }
+}
+
+/// The area lost by pieces, such as leaves and wires, that simplification ate away.
+///
+/// Each may be far smaller than a pixel while together they cover many, so a distance alone
+/// would let a tree go bare.
+fn eroded_area(before: &Patch, after: &Patch) -> f32 {
+    let mut pieces = DisjointSets::new(before.vertices.len());
+    let points = meshopt::generate_position_remap(&positions_of(&before.vertices));
+    for [a, b, c] in before.triangles.iter().map(|t| t.map(|index| points[index as usize])) {
+        pieces.join(a, b);
+        pieces.join(a, c);
+    }
+    let mut areas_of = |patch: &Patch| {
+        let mut areas = vec![0.0; points.len()];
+        for &triangle in &patch.triangles {
+            let [a, b, c] = patch.corners(triangle);
+            areas[pieces.root(points[triangle[0] as usize])] += (b - a).cross(c - a).length() * 0.5;
+        }
+        areas
+    };
+    let areas = areas_of(before).into_iter().zip(areas_of(after));
+    areas.map(|(old, new)| if old - new > old * ERODED_SHARE { old - new } else { 0.0 }).sum()
+}

@@ -1,0 +1,104 @@
+//! A triangle mesh as its author made it, checked once so that later code can trust it.
+
+use glam::{Vec2, Vec3};
+
+use crate::error::{Error, Result, ensure};
+use crate::math::Aabb;
+
+/// Indexed triangles with counter-clockwise front faces. Without normals they are shaded flat.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct SourceMesh {
+    positions: Vec<Vec3>,
+    normals: Option<Vec<Vec3>>,
+    uvs: Option<Vec<Vec2>>,
+    triangles: Vec<[u32; 3]>,
+}
+
+impl SourceMesh {
+    /// The most triangles, and the most vertices, in one mesh.
+    pub const MAX_ELEMENTS: usize = 1 << 28;
+    /// The largest coordinate, chosen so that squared areas stay finite.
+    pub const MAX_COORDINATE: f32 = 1e9;
+
+    /// Takes the vertices' positions, and three indices into them for each triangle.
+    ///
+    /// # Errors
+    /// An index is out of range, a position that a triangle uses is not finite or is beyond
+    /// [`Self::MAX_COORDINATE`], or a count is above [`Self::MAX_ELEMENTS`].
+    pub fn new(positions: Vec<Vec3>, triangles: Vec<[u32; 3]>) -> Result<Self> {
+        let limit = Self::MAX_ELEMENTS as u64;
+        Error::check_limit("vertices in a mesh", positions.len() as u64, limit)?;
+        Error::check_limit("triangles in a mesh", triangles.len() as u64, limit)?;
+        for &index in triangles.as_flattened() {
+            let count = positions.len();
+            ensure!((index as usize) < count, "index {index} is out of range for {count} vertices");
+            let position = positions[index as usize];
+            ensure!(
+                position.abs().cmple(Vec3::splat(Self::MAX_COORDINATE)).all(),
+                "vertex {index} is at {position}; coordinates must be finite and within ±{:e}",
+                Self::MAX_COORDINATE
+            );
+        }
+        Ok(Self { positions, normals: None, uvs: None, triangles })
+    }
+
+    /// Adds a normal for each vertex. One with no direction gives way to its triangle's own.
+    ///
+    /// # Errors
+    /// The count differs from the positions'.
+    pub fn with_normals(mut self, normals: Vec<Vec3>) -> Result<Self> {
+        self.check_count("normals", normals.len())?;
+        self.normals = Some(normals);
+        Ok(self)
+    }
+
+    /// Adds texture coordinates for each vertex, with (0, 0) at a texture's top left.
+    /// Those that are not finite become 0.
+    ///
+    /// # Errors
+    /// The count differs from the positions'.
+    pub fn with_uvs(mut self, mut uvs: Vec<Vec2>) -> Result<Self> {
+        self.check_count("texture coordinates", uvs.len())?;
+        uvs.iter_mut().filter(|uv| !uv.is_finite()).for_each(|uv| *uv = Vec2::ZERO);
+        self.uvs = Some(uvs);
+        Ok(self)
+    }
+
+    fn check_count(&self, what: &str, count: usize) -> Result<()> {
+        let vertices = self.positions.len();
+        ensure!(count == vertices, "there are {count} {what} for {vertices} positions");
+        Ok(())
+    }
+
+    /// The position of each vertex.
+    pub fn positions(&self) -> &[Vec3] {
+        &self.positions
+    }
+
+    /// The normal of each vertex, if there are any.
+    pub fn normals(&self) -> Option<&[Vec3]> {
+        self.normals.as_deref()
+    }
+
+    /// The texture coordinates of each vertex, if there are any.
+    pub fn uvs(&self) -> Option<&[Vec2]> {
+        self.uvs.as_deref()
+    }
+
+    /// Each triangle's vertex indices.
+    pub fn triangles(&self) -> &[[u32; 3]] {
+        &self.triangles
+    }
+
+    /// The position of each vertex that a triangle uses, once.
+    pub fn used_positions(&self) -> Vec<Vec3> {
+        let mut used = vec![false; self.positions.len()];
+        self.triangles.as_flattened().iter().for_each(|&index| used[index as usize] = true);
+        self.positions.iter().zip(used).filter(|(_, used)| *used).map(|(p, _)| *p).collect()
+    }
+
+    /// The box around the triangles.
+    pub fn bounds(&self) -> Aabb {
+        Aabb::around(self.used_positions().iter().map(|p| p.as_dvec3()))
+    }
+}

@@ -1,0 +1,104 @@
+//! The order of a frame's passes. Each one waits for the one before it.
+
+use ash::vk;
+
+use super::{Raster, Settings};
+use crate::error::Result;
+use crate::gpu::{Commands, DepthUse, Stage};
+use crate::layout::Frame;
+use crate::passes::{
+    Inputs, Phase, compact_indices, cull, cull_triangles, forward, hardware_ids, order, pyramid,
+    raster, resolve, sky,
+};
+
+pub(super) struct Plan<'a> {
+    pub inputs: Inputs<'a>,
+    pub uniform: &'a Frame,
+    /// Its raster path is not `Auto`.
+    pub settings: Settings,
+    pub mesh_shaders: bool,
+    /// Whether the view's images have never been used.
+    pub new_targets: bool,
+    /// False for a batch that adds to the picture.
+    pub clears: bool,
+}
+
+impl Plan<'_> {
+    pub fn record(&self, commands: &mut Commands) -> Result<()> {
+        self.begin(commands)?;
+        commands.labelled(c"early phase", Stage::Compute, |commands| {
+            self.phase(commands, Phase::Early)
+        })?;
+        if self.settings.culls.hiz {
+            pyramid::record(commands, self.inputs, Phase::Early)?;
+            commands.labelled(c"late phase", Stage::Compute, |commands| {
+                self.phase(commands, Phase::Late)
+            })?;
+            // For the next frame's early phase.
+            if crate::mesh::knob("K_PYR2", 1.0) > 0.0 {
+                pyramid::record(commands, self.inputs, Phase::Late)?;
+            }
+        }
+        self.shade(commands)
+    }
+
+    fn begin(&self, commands: &mut Commands) -> Result<()> {
+        let targets = self.inputs.targets;
+        commands.pass(c"clear", Stage::Transfer, |commands| {
+            for image in targets.images().into_iter().filter(|_| self.new_targets) {
+                commands.transition(image, vk::ImageLayout::UNDEFINED, vk::ImageLayout::GENERAL);
+            }
+            commands.write(&targets.frame, self.uniform);
+            commands.zero(&targets.counters);
+            if targets.rasterisers.compute && self.clears {
+                commands.zero(&targets.visibility);
+            }
+            Ok(())
+        })
+    }
+
+    fn phase(&self, commands: &mut Commands, phase: Phase) -> Result<()> {
+        let inputs = self.inputs;
+        cull::record(commands, inputs, phase)?;
+        if inputs.targets.rasterisers.hardware {
+            order::record(commands, inputs, phase)?;
+            self.draw_with_hardware(commands, phase)?;
+        }
+        if inputs.targets.rasterisers.compute {
+            raster::record(commands, inputs, phase)?;
+        }
+        Ok(())
+    }
+
+    fn draw_with_hardware(&self, commands: &mut Commands, phase: Phase) -> Result<()> {
+        let (inputs, clear_depth) = (self.inputs, self.clears && phase == Phase::Early);
+        if self.settings.raster != Raster::Indirect {
+            if !self.mesh_shaders {
+                cull_triangles::record(commands, inputs, phase)?;
+            }
+            return hardware_ids::record(commands, inputs, phase, self.mesh_shaders, clear_depth);
+        }
+        cull_triangles::record(commands, inputs, phase)?;
+        compact_indices::record(commands, inputs, phase)?;
+        if self.settings.prepass {
+            forward::record_prepass(commands, inputs, phase, clear_depth)
+        } else {
+            forward::record_color(commands, inputs, &[phase], DepthUse::Nearer, clear_depth)
+        }
+    }
+
+    fn shade(&self, commands: &mut Commands) -> Result<()> {
+        if self.settings.raster != Raster::Indirect {
+            return resolve::record(commands, self.inputs);
+        }
+        if self.settings.prepass {
+            let phases: &[_] = if self.settings.culls.hiz {
+                &[Phase::Early, Phase::Late]
+            } else {
+                &[Phase::Early]
+            };
+            forward::record_color(commands, self.inputs, phases, DepthUse::Equal, false)?;
+        }
+        sky::record(commands, self.inputs)
+    }
+}

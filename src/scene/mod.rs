@@ -1,0 +1,186 @@
+//! What is drawn: meshes, materials and instances, with the light and a camera's flight.
+
+pub mod demo;
+mod lighting;
+mod material;
+
+use glam::DAffine3;
+use rayon::prelude::*;
+
+pub use lighting::Lighting;
+pub use material::{ColorSpace, Material, Sampling, Texture, Wrap};
+
+use crate::error::{Error, Result, ensure};
+use crate::math::{Aabb, Camera};
+use crate::mesh::{Mesh, SourceMesh};
+
+macro_rules! handles {
+    ($($name:ident: $what:literal),+) => {$(
+        #[doc = concat!("Names ", $what, " of the [`Scene`] that returned it.")]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub struct $name(u32);
+
+        impl $name {
+            /// Its position in the scene's list.
+            pub fn index(self) -> usize {
+                self.0 as usize
+            }
+        }
+    )+};
+}
+handles!(MeshId: "a mesh", MaterialId: "a material", TextureId: "a texture", InstanceId: "an instance");
+
+/// The most instances in a scene.
+pub const MAX_INSTANCES: usize = 1 << 24;
+/// How many cameras of [`Scene::flight`] pass in a second.
+pub const FRAMES_PER_SECOND: u32 = 60;
+
+/// A mesh placed in the world.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Instance {
+    /// Its shape.
+    pub mesh: MeshId,
+    /// Its surface.
+    pub material: MaterialId,
+    /// Any affine transform: mirrored, non-uniform and sheared ones too.
+    pub world_from_mesh: DAffine3,
+}
+
+/// A world of instances. `M` is [`Mesh`] when it is ready to draw; see [`SourceScene`].
+#[derive(Clone, Debug)]
+pub struct Scene<M = Mesh> {
+    meshes: Vec<M>,
+    textures: Vec<Texture>,
+    materials: Vec<Material>,
+    instances: Vec<Instance>,
+    /// The sun and the sky.
+    pub lighting: Lighting,
+    /// The scene's own camera at each frame: none, one that stands still, or an animation.
+    pub flight: Vec<Camera>,
+}
+
+/// A scene whose meshes are plain triangles, as importers give it. [`Scene::build`] readies it.
+pub type SourceScene = Scene<SourceMesh>;
+
+impl<M> Default for Scene<M> {
+    fn default() -> Self {
+        Self {
+            meshes: Vec::new(),
+            textures: Vec::new(),
+            materials: Vec::new(),
+            instances: Vec::new(),
+            lighting: Lighting::default(),
+            flight: Vec::new(),
+        }
+    }
+}
+
+fn push<T>(list: &mut Vec<T>, item: T) -> u32 {
+    list.push(item);
+    list.len() as u32 - 1
+}
+
+impl<M> Scene<M> {
+    /// Adds a mesh for instances to use.
+    pub fn add_mesh(&mut self, mesh: M) -> MeshId {
+        MeshId(push(&mut self.meshes, mesh))
+    }
+
+    /// Adds a texture for materials to use.
+    pub fn add_texture(&mut self, texture: Texture) -> TextureId {
+        TextureId(push(&mut self.textures, texture))
+    }
+
+    /// Adds a material for instances to use.
+    ///
+    /// # Errors
+    /// It names a texture that this scene does not have.
+    pub fn add_material(&mut self, material: Material) -> Result<MaterialId> {
+        ensure!(
+            material.textures().all(|id| id.index() < self.textures.len()),
+            "the material names a texture of another scene"
+        );
+        Ok(MaterialId(push(&mut self.materials, material)))
+    }
+
+    /// Places a mesh in the world.
+    ///
+    /// # Errors
+    /// It names a mesh or material that this scene does not have, its transform is not finite,
+    /// or the scene has [`MAX_INSTANCES`] already.
+    pub fn add_instance(&mut self, instance: Instance) -> Result<InstanceId> {
+        Error::check_limit("instances", self.instances.len() as u64 + 1, MAX_INSTANCES as u64)?;
+        ensure!(
+            instance.mesh.index() < self.meshes.len()
+                && instance.material.index() < self.materials.len(),
+            "the instance names a mesh or material of another scene"
+        );
+        let numbers = instance.world_from_mesh.to_cols_array();
+        ensure!(
+            numbers.iter().all(|&number| (number as f32).is_finite()),
+            "the instance's transform is not finite"
+        );
+        Ok(InstanceId(push(&mut self.instances, instance)))
+    }
+
+    /// The meshes, in the order of their handles.
+    pub fn meshes(&self) -> &[M] {
+        &self.meshes
+    }
+
+    /// The textures, in the order of their handles.
+    pub fn textures(&self) -> &[Texture] {
+        &self.textures
+    }
+
+    /// The materials, in the order of their handles.
+    pub fn materials(&self) -> &[Material] {
+        &self.materials
+    }
+
+    /// The instances, in the order of their handles.
+    pub fn instances(&self) -> &[Instance] {
+        &self.instances
+    }
+}
+
+impl SourceScene {
+    /// Builds every mesh's clusters and levels of detail, on all cores. Handles stay valid.
+    ///
+    /// `progress` is called from any thread with the share of the work just finished;
+    /// the shares add up to about 1.
+    pub fn build(self, progress: &(dyn Fn(f32) + Sync)) -> Scene {
+        let Self { meshes, textures, materials, instances, lighting, flight } = self;
+        let meshes = Mesh::build_together(&meshes, progress);
+        Scene { meshes, textures, materials, instances, lighting, flight }
+    }
+
+    /// The triangles of all instances together, degenerate ones too.
+    pub fn triangle_count(&self) -> u64 {
+        let count = |instance: &Instance| self.meshes[instance.mesh.index()].triangles().len();
+        self.instances.iter().map(|instance| count(instance) as u64).sum()
+    }
+
+    /// The box around the transformed vertices that triangles use.
+    pub fn bounds(&self) -> Aabb {
+        let positions: Vec<_> = self.meshes.par_iter().map(SourceMesh::used_positions).collect();
+        let boxes: Vec<_> = self.meshes.par_iter().map(SourceMesh::bounds).collect();
+        let bounds_of = |instance: &Instance, most_vertices| {
+            let positions = positions[instance.mesh.index()].iter().take(most_vertices);
+            Aabb::around(positions.map(|p| instance.world_from_mesh.transform_point3(p.as_dvec3())))
+        };
+        // One vertex of each instance nearly fills the answer, so that only the few instances
+        // whose boxes reach beyond it need all their vertices transformed.
+        let first_vertices = self.instances.par_iter().map(|instance| bounds_of(instance, 1));
+        let inner = first_vertices.reduce(|| Aabb::EMPTY, Aabb::union);
+        let grow = |known: Aabb, instance: &Instance| {
+            let outer = boxes[instance.mesh.index()].transformed(&instance.world_from_mesh);
+            if known.contains(&outer) {
+                known
+            } else {
+                known.union(bounds_of(instance, usize::MAX))
+            }
+        };
+        self.instances.par_iter().fold(|| inner, grow).reduce(|| inner, Aabb::union)
+    }
+}
