@@ -1,8 +1,9 @@
 //! Records commands. A pass is a scope that emits its barrier, its label and its timestamp.
 
 use std::ffi::CStr;
+use std::ops::Range;
 
-use ash::vk;
+use ash::vk::{self, ImageLayout as Layout};
 
 use super::pipelines::Compiled;
 use super::{Buffer, DescriptorSet, Gpu, GraphicsDesc, Image, Pipelines, Queries};
@@ -178,7 +179,7 @@ impl<'a> Commands<'a> {
         let describe = |image: &Image, clear: Option<u32>| {
             vk::RenderingAttachmentInfo::default()
                 .image_view(image.view())
-                .image_layout(vk::ImageLayout::GENERAL)
+                .image_layout(Layout::GENERAL)
                 .load_op(if clear.is_some() {
                     vk::AttachmentLoadOp::CLEAR
                 } else {
@@ -288,75 +289,55 @@ impl<'a> Commands<'a> {
         unsafe { self.gpu.device.cmd_copy_buffer(self.raw, from.handle(), to.handle(), &[region]) };
     }
 
-    /// Waits for all earlier work, and gives the image a new layout.
-    pub fn transition(&mut self, image: &Image, from: vk::ImageLayout, to: vk::ImageLayout) {
-        let barrier = [vk::ImageMemoryBarrier2::default()
-            .src_stage_mask(Stage::Outside.mask())
-            .src_access_mask(vk::AccessFlags2::MEMORY_WRITE)
-            .dst_stage_mask(Stage::Outside.mask())
-            .dst_access_mask(vk::AccessFlags2::MEMORY_READ | vk::AccessFlags2::MEMORY_WRITE)
-            .old_layout(from)
-            .new_layout(to)
-            .image(image.handle())
-            .subresource_range(image.desc.whole())];
-        let info = vk::DependencyInfo::default().image_memory_barriers(&barrier);
+    /// Waits for all earlier work, and gives some mipmap levels of each image a new layout.
+    pub fn transition<'i>(&mut self, images: impl IntoIterator<Item = &'i Image>, levels: Range<u32>, from: Layout, to: Layout) {
+        let describe = |image: &Image| {
+            let count = levels.end.min(image.desc.levels) - levels.start;
+            vk::ImageMemoryBarrier2::default()
+                .src_stage_mask(Stage::Outside.mask())
+                .src_access_mask(vk::AccessFlags2::MEMORY_WRITE)
+                .dst_stage_mask(Stage::Outside.mask())
+                .dst_access_mask(vk::AccessFlags2::MEMORY_READ | vk::AccessFlags2::MEMORY_WRITE)
+                .old_layout(from)
+                .new_layout(to)
+                .image(image.handle())
+                .subresource_range(image.desc.whole().base_mip_level(levels.start).level_count(count))
+        };
+        let barriers: Vec<_> = images.into_iter().filter(|image| levels.start < image.desc.levels).map(describe).collect();
+        let info = vk::DependencyInfo::default().image_memory_barriers(&barriers);
         unsafe { self.gpu.device.cmd_pipeline_barrier2(self.raw, &info) };
     }
 
     fn whole_level_0(image: &Image) -> [vk::BufferImageCopy; 1] {
-        [vk::BufferImageCopy::default()
-            .image_subresource(image.desc.level(0))
-            .image_extent(image.desc.extent().into())]
+        [vk::BufferImageCopy::default().image_subresource(image.desc.level(0)).image_extent(image.desc.extent().into())]
     }
 
+    /// The image is in the general layout, before and after.
     pub fn copy_from_image(&mut self, from: &Image, to: &Buffer) {
-        let (layout, regions) = (vk::ImageLayout::GENERAL, Self::whole_level_0(from));
-        unsafe {
-            self.gpu.device.cmd_copy_image_to_buffer(
-                self.raw,
-                from.handle(),
-                layout,
-                to.handle(),
-                &regions,
-            )
-        };
+        let (layout, regions) = (Layout::TRANSFER_SRC_OPTIMAL, Self::whole_level_0(from));
+        self.transition([from], 0..1, Layout::GENERAL, layout);
+        unsafe { self.gpu.device.cmd_copy_image_to_buffer(self.raw, from.handle(), layout, to.handle(), &regions) };
+        self.transition([from], 0..1, layout, Layout::GENERAL);
     }
 
-    pub fn copy_to_image(&mut self, from: &Buffer, to: &Image) {
-        let (layout, regions) = (vk::ImageLayout::GENERAL, Self::whole_level_0(to));
-        unsafe {
-            self.gpu.device.cmd_copy_buffer_to_image(
-                self.raw,
-                from.handle(),
-                to.handle(),
-                layout,
-                &regions,
-            )
-        };
-    }
-
-    /// Fills a mipmap level from the one before it. A blit filters sRGB images in linear light.
-    pub fn downsample(&mut self, image: &Image, level: u32) {
-        let corners = |level: u32| {
-            let size = (image.desc.size >> level).max(glam::UVec2::ONE).as_ivec2();
-            [vk::Offset3D::default(), vk::Offset3D { x: size.x, y: size.y, z: 1 }]
-        };
-        let blit = vk::ImageBlit::default()
-            .src_subresource(image.desc.level(level - 1))
-            .src_offsets(corners(level - 1))
-            .dst_subresource(image.desc.level(level))
-            .dst_offsets(corners(level));
-        let (handle, layout) = (image.handle(), vk::ImageLayout::GENERAL);
-        unsafe {
-            self.gpu.device.cmd_blit_image(
-                self.raw,
-                handle,
-                layout,
-                handle,
-                layout,
-                &[blit],
-                vk::Filter::LINEAR,
-            )
-        };
+    /// Fills new images from their buffers, makes their mipmaps, and readies them for sampling.
+    pub fn fill_textures(&mut self, sources: &[Buffer], images: &[Image]) {
+        let (raw, device) = (self.raw, &self.gpu.device);
+        let (read, written) = (Layout::TRANSFER_SRC_OPTIMAL, Layout::TRANSFER_DST_OPTIMAL);
+        let levels = images.iter().map(|image| image.desc.levels).max().unwrap_or(0);
+        self.transition(images, 0..levels, Layout::UNDEFINED, written);
+        for (source, image) in sources.iter().zip(images) {
+            let regions = Self::whole_level_0(image);
+            unsafe { device.cmd_copy_buffer_to_image(raw, source.handle(), image.handle(), written, &regions) };
+        }
+        for level in 1..=levels {
+            self.transition(images, level - 1..level, written, read);
+            for image in images.iter().filter(|image| level < image.desc.levels) {
+                // A blit filters sRGB images in linear light.
+                let (handle, blit) = (image.handle(), [image.desc.halving_into(level)]);
+                unsafe { device.cmd_blit_image(raw, handle, read, handle, written, &blit, vk::Filter::LINEAR) };
+            }
+        }
+        self.transition(images, 0..levels, read, Layout::SHADER_READ_ONLY_OPTIMAL);
     }
 }

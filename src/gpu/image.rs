@@ -38,6 +38,18 @@ impl ImageDesc {
             .layer_count(1)
     }
 
+    pub fn halving_into(&self, level: u32) -> vk::ImageBlit {
+        let corners = |level: u32| {
+            let size = (self.size >> level).max(UVec2::ONE).as_ivec2();
+            [vk::Offset3D::default(), vk::Offset3D { x: size.x, y: size.y, z: 1 }]
+        };
+        vk::ImageBlit::default()
+            .src_subresource(self.level(level - 1))
+            .src_offsets(corners(level - 1))
+            .dst_subresource(self.level(level))
+            .dst_offsets(corners(level))
+    }
+
     pub fn extent(&self) -> vk::Extent2D {
         vk::Extent2D { width: self.size.x, height: self.size.y }
     }

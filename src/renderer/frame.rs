@@ -45,8 +45,8 @@ impl Plan<'_> {
     fn begin(&self, commands: &mut Commands) -> Result<()> {
         let targets = self.inputs.targets;
         commands.pass(c"clear", Stage::Transfer, |commands| {
-            for image in targets.images().into_iter().filter(|_| self.new_targets) {
-                commands.transition(image, vk::ImageLayout::UNDEFINED, vk::ImageLayout::GENERAL);
+            if self.new_targets {
+                commands.transition(targets.images(), 0..1, vk::ImageLayout::UNDEFINED, vk::ImageLayout::GENERAL);
             }
             commands.write(&targets.frame, self.uniform);
             commands.zero(&targets.counters);

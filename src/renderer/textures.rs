@@ -7,7 +7,7 @@ use std::sync::Arc;
 use ash::vk;
 
 use crate::error::{Error, Result};
-use crate::gpu::{Buffer, Commands, Gpu, Image, ImageDesc, Owned, Stage};
+use crate::gpu::{Buffer, Commands, Gpu, Image, ImageDesc, Owned};
 use crate::scene::{ColorSpace, Sampling, Texture, Wrap};
 
 const MOST_ANISOTROPY: f32 = 8.0;
@@ -50,8 +50,7 @@ impl Textures {
         for (index, texture) in textures.iter().enumerate() {
             let image = new_image(gpu, &format!("texture {index}"), texture)?;
             let source = Buffer::staging(gpu, "texture upload", texture.rgba())?;
-            commands.transition(&image, vk::ImageLayout::UNDEFINED, vk::ImageLayout::GENERAL);
-            commands.copy_to_image(&source, &image);
+            
             let sampler = match samplers.entry(texture.sampling) {
                 Entry::Occupied(known) => known.into_mut(),
                 Entry::Vacant(new) => new.insert(new_sampler(gpu, texture.sampling)?),
@@ -64,20 +63,7 @@ impl Textures {
             staging.push(source);
             images.push(image);
         }
-        for level in 1..images.iter().map(|image| image.desc.levels).max().unwrap_or(0) {
-            commands.barrier(Stage::Transfer);
-            images
-                .iter()
-                .filter(|image| level < image.desc.levels)
-                .for_each(|image| commands.downsample(image, level));
-        }
-        for image in &images {
-            commands.transition(
-                image,
-                vk::ImageLayout::GENERAL,
-                vk::ImageLayout::SHADER_READ_ONLY_OPTIMAL,
-            );
-        }
+        commands.fill_textures(&staging[staging.len() - images.len()..], &images);
         Ok(Self { images, descriptors, _samplers: samplers })
     }
 }
