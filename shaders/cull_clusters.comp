@@ -9,6 +9,11 @@
 // Where both rasterisers run, clusters with a longer edge go to the hardware.
 const float LONGEST_COMPUTE_EDGE_PX = 32.0;
 
+// The radius and the longest edge.
+vec2 lengths(Cluster cluster) {
+    return unpackUnorm2x16(cluster.lengths) * 2.0 * length(cluster.half_extent);
+}
+
 // The test runs in the mesh's space, where the cone was made. An affine transform keeps the eye
 // on the same side of every triangle, so it is exact under mirrors, uneven scale and shear.
 bool faces_away(Instance instance, Placement placement, Cluster cluster) {
@@ -23,7 +28,7 @@ bool faces_away(Instance instance, Placement placement, Cluster cluster) {
     vec4 cone = unpackSnorm4x8(cluster.cone);
     // Keeps clusters that are nearly edge-on, whose triangles snapping could turn round.
     const float EDGE_ON = 0.03;
-    return dot(view, cone.xyz) > (cone.w + EDGE_ON) * length(view) + (parallel ? 0.0 : length(cluster.half_extent));
+    return dot(view, cone.xyz) > (cone.w + EDGE_ON) * length(view) + (parallel ? 0.0 : lengths(cluster).x);
 }
 
 // Depends on no cull, so that switching one never moves a cluster to the other rasteriser.
@@ -33,27 +38,26 @@ uint rasteriser_list(Instance instance, Cluster cluster, Footprint print) {
     // Hardware may clip at the picture's border and snap the new vertices. So it takes all that
     // reaches the border, and no edge that it clips is shared with the other rasteriser.
     bool inside = print.bounded && all(lessThan(abs(print.ndc), vec4(1.0)));
-    bool small = cluster.longest_edge * instance.stretch * frame.focal_px < LONGEST_COMPUTE_EDGE_PX * print.nearest_w;
+    bool small = lengths(cluster).y * instance.stretch * frame.focal_px < LONGEST_COMPUTE_EDGE_PX * print.nearest_w;
     return inside && small ? LIST_COMPUTE : LIST_HARDWARE;
 }
 
 void main() {
     uint item = list_item(LIST_CLUSTERS + pass.phase, thread_index());
     Run run = NO_RUN;
-    uvec4 tallies = uvec4(0);
+    uint verdict = NONE;
     if (item != NONE) {
         uvec2 names = items[item];
         Instance instance = instances[names.x];
         Cluster cluster = clusters[names.y];
         Placement placement = place(instance, frame.now);
         Footprint print;
-        uint verdict = !has_right_detail(instance, placement, cluster) ? OTHER_DETAIL
+        verdict = !has_right_detail(instance, placement, cluster) ? OTHER_DETAIL
             : faces_away(instance, placement, cluster) ? BACK_FACING
-            : cull_box(instance, cluster.center, cluster.half_extent, UNSEEN_GOES_EARLY, print);
+            : cull_part(instance, Bounds(cluster.center, cluster.half_extent, lengths(cluster).x), print);
         if (verdict == KEPT) run = Run(rasteriser_list(instance, cluster, print) + pass.phase, names, 1);
         if (verdict == DEFERRED) run = Run(LIST_CLUSTERS + PHASE_LATE, names, 1);
-        tallies = tally(verdict, 1);
     }
-    report(STAGE_CLUSTERS, tallies);
+    report(STAGE_CLUSTERS, verdict, 1);
     append_run(run);
 }

@@ -2,7 +2,7 @@
 // Culls instances 32 at a time, so that a hidden or off-screen region costs one test.
 
 #include "append_run.glsl"
-#include "box_cull.glsl"
+#include "first_sight.glsl"
 #include "tally.glsl"
 
 const Instance WORLD = Instance(vec4[3](vec4(1, 0, 0, 0), vec4(0, 1, 0, 0), vec4(0, 0, 1, 0)), 0, 0, 1.0, 0);
@@ -20,9 +20,13 @@ void main() {
         InstanceGroup group = instance_groups[index];
         members = pass.phase == PHASE_EARLY ? group.members & members_in_batch(index) : late_members[index];
         Footprint print;
-        if (members != 0) verdict = cull_box(WORLD, group.center, group.half_extent, UNSEEN_GOES_EARLY_IF_LARGE, print);
+        if (members != 0) verdict = cull_box(WORLD, Bounds(group.center, group.half_extent, length(group.half_extent)), print);
+        if (verdict == UNSEEN) {
+            add_cover(print, to_relative(place(WORLD, frame.now), group.center), group.cover);
+            verdict = KEPT;
+        }
         if (pass.phase == PHASE_EARLY) late_members[index] = verdict == DEFERRED ? members : 0;
     }
-    report(STAGE_INSTANCE_GROUPS, tally(verdict, bitCount(members)));
+    report(STAGE_INSTANCE_GROUPS, verdict, bitCount(members));
     append_run(Run(LIST_INSTANCE_GROUPS + pass.phase, uvec2(index, members), members != 0 && verdict == KEPT ? 1 : 0));
 }

@@ -2,7 +2,7 @@
 // Culls instances, and hands on the levels of each one's hierarchy that its distance can call for.
 
 #include "append_run.glsl"
-#include "box_cull.glsl"
+#include "first_sight.glsl"
 #include "lod.glsl"
 #include "tally.glsl"
 
@@ -38,18 +38,21 @@ void main() {
     barrier();
 
     Run run = NO_RUN;
-    uvec4 tallies = uvec4(0);
+    uint verdict = NONE;
     if ((group.y >> member & 1) != 0) {
         uint index = group.x * INSTANCE_GROUP_SIZE + member;
         Instance instance = instances[index];
         Mesh mesh = meshes[instance.mesh];
         Footprint print;
-        uint verdict = cull_box(instance, mesh.center, mesh.half_extent, UNSEEN_GOES_EARLY_IF_LARGE, print);
+        verdict = cull_box(instance, Bounds(mesh.center, mesh.half_extent, mesh.radius), print);
+        if (verdict == UNSEEN) {
+            vec3 center = to_relative(place(instance, frame.now), mesh.center);
+            verdict = is_likely_occluder(print, center, mesh.radius * instance.stretch) ? KEPT : DEFERRED;
+        }
         if (verdict == KEPT) run = candidates(index, instance, mesh);
         if (verdict == DEFERRED) atomicOr(deferred_members[local_group], 1 << member);
-        tallies = tally(verdict, 1);
     }
-    report(STAGE_INSTANCES, tallies);
+    report(STAGE_INSTANCES, verdict, 1);
     append_run(run);
     if (member == 0 && deferred_members[local_group] != 0) late_members[group.x] = deferred_members[local_group];
 }

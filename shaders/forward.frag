@@ -8,11 +8,10 @@
 layout(early_fragment_tests) in;
 #endif
 
-layout(location = 0) in vec3 position;
-layout(location = 1) in vec3 normal;
-layout(location = 2) flat in uint material;
+layout(location = 0) in vec3 normal;
+layout(location = 1) flat in uint material;
 #ifdef TEXTURED
-layout(location = 3) in vec2 uv;
+layout(location = 2) in vec2 uv;
 #else
 const vec2 uv = vec2(0.0);
 #endif
@@ -20,6 +19,8 @@ const vec2 uv = vec2(0.0);
 layout(location = 0) out vec4 color;
 
 void main() {
+    vec4 pixel = vec4(gl_FragCoord.xy - frame.half_size, gl_FragCoord.z, 1.0);
+    vec3 position = (frame.relative_from_pixel * pixel).xyz / gl_FragCoord.w;
     TexCoord coord = TexCoord(uv, dFdx(uv), dFdy(uv));
     color = shade(material, Surface(position, dFdx(position), dFdy(position), normal, coord, !gl_FrontFacing));
 #ifdef MASKED

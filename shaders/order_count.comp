@@ -14,8 +14,7 @@ shared uint bin_counts[BIN_COUNT];
 
 uint bin_of(uvec2 names) {
     Instance instance = instances[names.x];
-    float depth = dot(to_relative(place(instance, frame.now), clusters[names.y].center), frame.forward);
-    float share = max((depth - frame.depth_range.x) / (frame.depth_range.y - frame.depth_range.x), 1.0e-9);
+    float share = depth_share(to_relative(place(instance, frame.now), clusters[names.y].center));
     float distance_bin = clamp(float(DISTANCE_BINS) + log2(share) * BINS_PER_OCTAVE, 0.0, float(DISTANCE_BINS - 1));
     return instance.flags % CLASS_COUNT * DISTANCE_BINS + (enabled(FLAG_FRONT_TO_BACK) ? uint(distance_bin) : 0);
 }

@@ -13,6 +13,7 @@ layout(local_size_x = CLUSTER_THREADS) in;
 const int BLOCK_PX = 8;
 const int TILE_PX = int(RASTER_TILE_PX);
 const int TILE_BLOCKS = TILE_PX / BLOCK_PX;
+const int MOST_UNQUEUED_TILES = 2;
 const int BLOCK_WORDS = TILE_BLOCKS * TILE_BLOCKS / 32;
 
 shared uint touched_blocks[BLOCK_WORDS];
@@ -52,7 +53,9 @@ void fill_tile(LargeTriangle triangle, Fragments fragments, ivec2 origin) {
                 if ((edges.x | edges.y | edges.z | margins.x | margins.y) < 0) continue;
                 precise float depth = fma(float(offset.x), tile.depth.y, fma(float(offset.y), tile.depth.z, tile.depth.x));
                 // Occlusion tests rely on a triangle staying between its corners' depths.
-                write_sample(fragments, origin + offset, clamp(depth, triangle.depth_range.x, triangle.depth_range.y));
+                depth = clamp(depth, triangle.depth_range.x, triangle.depth_range.y);
+                // Clipping at the near and far planes, a sample at a time.
+                if (depth > 0.0 && depth <= 1.0) write_sample(fragments, origin + offset, depth);
             }
         }
     }
@@ -77,7 +80,7 @@ void main() {
 
     ivec2 first_tile = ivec2(work.y & 0xFFFF, work.y >> 16);
     ivec2 tiles = pass.selector == LIST_TILES ? ivec2(1) : (triangle.rect.high - tile_origin(triangle, ivec2(0))) / TILE_PX + 1;
-    if (tiles.x * tiles.y > int(frame.tune.z)) {
+    if (tiles.x * tiles.y > MOST_UNQUEUED_TILES) {
         queue_tiles(triangle, work.x, tiles);
         return;
     }

@@ -42,6 +42,10 @@ SCENE(BINDING_CLUSTERS) ClusterBlock { Cluster clusters[]; };
 SCENE(BINDING_GEOMETRY) GeometryBlock { uint geometry[]; };
 SCENE(BINDING_MATERIALS) MaterialBlock { Material materials[]; };
 
+uint pixel_index(ivec2 pixel) {
+    return pixel.y * frame.size.x + pixel.x;
+}
+
 bool enabled(uint flag) {
     return (frame.flags & flag) != 0;
 }

@@ -1,11 +1,10 @@
 // Projects a cluster's vertices once, for the workgroup that handles its triangles.
+// The includer sets the workgroup's size first.
 #ifndef CLUSTER_SCREEN_GLSL
 #define CLUSTER_SCREEN_GLSL
 
 #include "geometry.glsl"
 #include "screen.glsl"
-
-layout(local_size_x = CLUSTER_THREADS) in;
 
 shared uvec4 screen_vertices[CLUSTER_SIZE];
 
@@ -14,7 +13,7 @@ void share_vertex(uint vertex, ScreenVertex screen) {
 }
 
 void share_vertices(Drawn drawn) {
-    for (uint v = gl_LocalInvocationIndex; v < vertex_count(drawn.cluster); v += CLUSTER_THREADS) {
+    for (uint v = gl_LocalInvocationIndex; v < vertex_count(drawn.cluster); v += gl_WorkGroupSize.x) {
         share_vertex(v, to_screen(clip_position(drawn, v)));
     }
     barrier();

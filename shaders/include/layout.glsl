@@ -21,7 +21,7 @@ struct Cluster {
     vec3 center;
     uint cone; // snorm8 axis and cutoff
     vec3 half_extent;
-    float longest_edge;
+    uint lengths; // radius and longest edge, as unorm16 shares of the box's diagonal
     vec3 origin;
     float grid_step; // position = origin + integer * grid_step; 0 if positions are plain floats
     uint first_word;
@@ -39,7 +39,8 @@ struct LodGroup {
     float least_own_error; // of its clusters as they are
     uint first_cluster;
     uint cluster_count;
-    uvec2 unused;
+    float radius;
+    uint unused;
 };
 
 // The groups of one round of simplification. They, and their clusters, are contiguous.
@@ -56,6 +57,8 @@ struct Mesh {
     uint first_level; // an empty level that marks where the finest one starts
     vec3 half_extent;
     uint last_level;
+    vec3 unused;
+    float radius;
 };
 
 // Instance.flags: a draw class, the mirror bit, then the material's index.
@@ -83,7 +86,7 @@ struct InstanceGroup {
     vec3 center;
     uint members;
     vec3 half_extent;
-    uint unused;
+    float cover; // about how much area its members hide, from any side
 };
 
 struct Material {
@@ -131,6 +134,7 @@ struct ListCounter {
 const uint WORKGROUP_ROW = 256;
 const uint CULL_THREADS = 128;
 const uint CLUSTER_THREADS = 32;
+const uint RASTER_THREADS = 64;
 const uint CLUSTERS_PER_DRAW = 64;
 const uint DISTANCE_BINS = 128;
 const uint PIXEL_TILE = 8;
@@ -179,10 +183,15 @@ const uint NO_SAMPLE = 3;
 const uint HIDDEN = 4;
 const uint OTHER_DETAIL = 5;
 const uint DEFERRED = 6; // to the late phase
+const uint UNSEEN = 7; // by the last frame; each stage decides what becomes of it
 const uint VERDICT_COUNT = 8;
 
 // Copies of each tally, since atomics on one address queue up.
 const uint TALLY_STRIPES = 32;
+
+const uint COVER_COLUMNS = 16;
+const uint COVER_ROWS = 8;
+const uint COVER_SLICES = 64;
 
 // Zeroed when a frame starts, and read by the host once it has ended.
 struct Counters {
@@ -195,6 +204,7 @@ struct Counters {
     uint unused[4];
     uint tallies[TALLY_STRIPES * PHASE_COUNT * STAGE_COUNT * VERDICT_COUNT];
     uint bins[PHASE_COUNT * CLASS_COUNT * DISTANCE_BINS];
+    uint cover[COVER_COLUMNS * COVER_ROWS * COVER_SLICES];
 };
 
 const uint FLAG_FRUSTUM = 1;
@@ -206,7 +216,8 @@ const uint FLAG_ORTHOGRAPHIC = 32;
 const uint FLAG_HARDWARE_RASTER = 64;
 const uint FLAG_COMPUTE_RASTER = 128;
 const uint FLAG_FRONT_TO_BACK = 256;
-const uint FLAG_BATCHED = 512; // more of this picture may follow
+const uint FLAG_EXACT_SNAP = 512; // the hardware's grid is ours, and floats reach every point of it
+const uint FLAG_BATCHED = 1024; // more of this picture may follow
 
 // Shaders work relative to the eye, which is `eye + eye_low`, to stay precise far from the origin.
 struct Viewpoint {
@@ -237,6 +248,7 @@ struct Frame {
     List lists[LIST_COUNT];
     PyramidLevel pyramid[PYRAMID_MAX_LEVELS];
     Light light;
+    mat4 relative_from_pixel; // from (x, y, depth, 1) times w, with x and y from the centre
     vec4 sky_rays[3]; // a pixel looks along x * [0] + y * [1] + [2]
     vec3 forward;
     float near;
@@ -255,13 +267,17 @@ struct Frame {
     uint index_capacity_triangles;
     uint draws_per_class;
     uint snap_slack; // how many subpixels the hardware may move a snapped vertex
-    vec4 tune;
 };
+
+// Selectors of cull_triangles.comp.
+const uint TRIANGLES_ONCE = 0;
+const uint TRIANGLES_MARK = 1;
+const uint TRIANGLES_RETEST = 2;
 
 // Push constants.
 struct Pass {
     uint phase;
-    uint selector; // a draw class or a list, where the pass has several
+    uint selector; // a draw class, list or step, where the pass has several
 };
 
 const uint SET_VIEW = 0;

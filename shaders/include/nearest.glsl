@@ -8,10 +8,6 @@
 VIEW(BINDING_VISIBILITY) WRITABLE buffer VisibilityBlock { uvec2 visibility[]; };
 VIEW(BINDING_DEPTH) uniform texture2D hardware_depth;
 
-uint pixel_index(ivec2 pixel) {
-    return pixel.y * frame.size.x + pixel.x;
-}
-
 float compute_depth_at(ivec2 pixel) {
     return enabled(FLAG_COMPUTE_RASTER) ? uintBitsToFloat(visibility[pixel_index(pixel)].y) : 0.0;
 }

@@ -11,7 +11,6 @@ invariant gl_Position;
 struct Pulled {
     Drawn drawn;
     uint vertex;
-    vec3 position; // relative to the eye
     uint triangle_id; // in draws of whole clusters only
 };
 
@@ -26,10 +25,9 @@ Pulled pull_vertex() {
         // A triangle that was culled or is not there has one vertex at all corners, and draws nothing.
         vertex = (triangle_masks[item][triangle / 32] >> (triangle % 32) & 1) != 0 ? read_corners(drawn, triangle)[index % 3] : 0;
     }
-    vec3 position = relative_position(drawn, vertex);
-    vec4 clip = to_clip(frame.now, position);
+    vec4 clip = clip_position(drawn, vertex);
     gl_Position = snap(clip, to_screen(clip));
-    return Pulled(drawn, vertex, position, pack_id(item, triangle));
+    return Pulled(drawn, vertex, pack_id(item, triangle));
 }
 
 #endif

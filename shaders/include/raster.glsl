@@ -45,10 +45,9 @@ Fragments prepare_fragments(uint id, Drawn drawn, uvec3 corners) {
     return fragments;
 }
 
+// `depth` is not negative, so its bits are in the order of its values.
 void write_sample(Fragments fragments, ivec2 pixel, float depth) {
-    // Clipping at the near and far planes, a sample at a time.
-    if (!(depth > 0.0 && depth <= 1.0)) return;
-    uint index = pixel.y * frame.size.x + pixel.x;
+    uint index = pixel_index(pixel);
     uint64_t value = pack64(uvec2(fragments.id, floatBitsToUint(depth)));
 #ifdef MASKED
     if (fragments.masked_material != NONE) {
@@ -57,7 +56,7 @@ void write_sample(Fragments fragments, ivec2 pixel, float depth) {
         if (is_cut_out(fragments.masked_material, interpolate(fragments.uvs, barycentrics(fragments.clip, pixel)))) return;
     }
 #endif
-    atomicMax(visibility[index], value);
+        atomicMax(visibility[index], value);
 }
 
 #endif

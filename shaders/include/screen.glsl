@@ -12,6 +12,7 @@ const float GUARD_BAND = float(1 << 22);
 
 // ScreenVertex.outside has a bit for each clipping plane, then this one.
 const uint OUTSIDE_PLANES = 63;
+const uint OUTSIDE_DEPTH_RANGE = 16 | 32;
 const uint OFF_GRID = 64; // behind the eye or beyond the guard band: `xy` means nothing
 
 struct ScreenVertex {

@@ -11,11 +11,18 @@ vec3 sky_light(float up, float blur) {
     return mix(frame.light.ground.rgb, sky, clamp(0.5 + up * 0.5 / max(blur, 0.02), 0.0, 1.0));
 }
 
-// Krzysztof Narkowicz's fit of the ACES tone curve, then the sRGB transfer function.
+// Shadows deepen a little. Colours keep their hue and saturation up to a knee; above it the brightest channel approaches 1
+// and the rest follow towards white. Then the sRGB transfer function.
 vec4 to_display(vec3 light) {
-    const float EXPOSURE = 0.72;
-    vec3 x = clamp(light * EXPOSURE, 0.0, 16.0);
-    vec3 linear = min(x * (2.51 * x + 0.03) / (x * (2.43 * x + 0.59) + 0.14), 1.0);
+    const float KNEE = 0.7;
+    const float ROOM = 1.0 - KNEE;
+    const float TOE = 0.035;
+    light = clamp(light, 0.0, 1.0e4);
+    light *= (light + 0.3 * TOE) / (light + TOE);
+    float peak = max(light.r, max(light.g, light.b));
+    float over = max(peak - KNEE, 0.0);
+    float lost = over * over / (over + ROOM);
+    vec3 linear = mix(vec3(peak - lost), light * (1.0 - lost / max(peak, KNEE)), 1.0 / (1.0 + 0.25 * lost));
     return vec4(mix(1.055 * pow(linear, vec3(1.0 / 2.4)) - 0.055, 12.92 * linear, lessThan(linear, vec3(0.0031308))), 1.0);
 }
 

@@ -4,22 +4,36 @@
 
 #include "bindings.glsl"
 
-// Sixteen bits a verdict, which a subgroup's sum cannot overflow at 128 things an invocation.
-uvec4 tally(uint verdict, uint amount) {
-    return mix(uvec4(0), uvec4(amount << (verdict & 1) * 16), equal(uvec4(verdict >> 1), uvec4(0, 1, 2, 3)));
-}
-
-void report(uint stage, uvec4 tallies) {
-    tallies = subgroupAdd(tallies);
+void add_to_tally(uint stage, uint verdict, uint amount) {
     uint stripe = gl_WorkGroupID.x % TALLY_STRIPES;
     uint first = ((stripe * PHASE_COUNT + pass.phase) * STAGE_COUNT + stage) * VERDICT_COUNT;
-    uvec4 lanes = subgroupBallot(true);
-    uint lane_count = subgroupBallotBitCount(lanes);
-    for (uint verdict = subgroupBallotExclusiveBitCount(lanes); verdict < VERDICT_COUNT; verdict += lane_count) {
-        uvec2 half_of = verdict < 4 ? tallies.xy : tallies.zw;
-        uint amount = ((verdict & 2) == 0 ? half_of.x : half_of.y) >> (verdict & 1) * 16 & 0xFFFF;
-        if (amount > 0) atomicAdd(counters.tallies[first + verdict], amount);
+    if (amount > 0) atomicAdd(counters.tallies[first + verdict], amount);
+}
+
+void report(uint stage, uint verdict, uint amount) {
+    [[unroll]] for (uint counted = 0; counted < DEFERRED; counted++) {
+        uint sum = subgroupAdd(verdict == counted ? amount : 0);
+        if (subgroupElect()) add_to_tally(stage, counted, sum);
     }
+}
+
+// A cluster's triangles are few enough for a byte a verdict, which makes one sum of four.
+// A triangle's fifth verdict, HIDDEN, is counted apart.
+uint tally_triangle(uint verdict) {
+    return verdict < HIDDEN ? 1 << verdict * 8 : 0;
+}
+
+// All invocations of the subgroup must call this together.
+void report_triangles(uint tallies) {
+    uint sums = subgroupAdd(tallies);
+    uint verdict = subgroupBallotExclusiveBitCount(subgroupBallot(true));
+    // No subgroup has fewer than four invocations.
+    if (verdict < HIDDEN) add_to_tally(STAGE_TRIANGLES, verdict, sums >> verdict * 8 & 0xFF);
+}
+
+void report_hidden_triangles(uint count) {
+    uint sum = subgroupAdd(count);
+    if (subgroupElect()) add_to_tally(STAGE_TRIANGLES, HIDDEN, sum);
 }
 
 #endif

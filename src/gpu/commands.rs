@@ -290,7 +290,13 @@ impl<'a> Commands<'a> {
     }
 
     /// Waits for all earlier work, and gives some mipmap levels of each image a new layout.
-    pub fn transition<'i>(&mut self, images: impl IntoIterator<Item = &'i Image>, levels: Range<u32>, from: Layout, to: Layout) {
+    pub fn transition<'i>(
+        &mut self,
+        images: impl IntoIterator<Item = &'i Image>,
+        levels: Range<u32>,
+        from: Layout,
+        to: Layout,
+    ) {
         let describe = |image: &Image| {
             let count = levels.end.min(image.desc.levels) - levels.start;
             vk::ImageMemoryBarrier2::default()
@@ -301,22 +307,38 @@ impl<'a> Commands<'a> {
                 .old_layout(from)
                 .new_layout(to)
                 .image(image.handle())
-                .subresource_range(image.desc.whole().base_mip_level(levels.start).level_count(count))
+                .subresource_range(
+                    image.desc.whole().base_mip_level(levels.start).level_count(count),
+                )
         };
-        let barriers: Vec<_> = images.into_iter().filter(|image| levels.start < image.desc.levels).map(describe).collect();
+        let barriers: Vec<_> = images
+            .into_iter()
+            .filter(|image| levels.start < image.desc.levels)
+            .map(describe)
+            .collect();
         let info = vk::DependencyInfo::default().image_memory_barriers(&barriers);
         unsafe { self.gpu.device.cmd_pipeline_barrier2(self.raw, &info) };
     }
 
     fn whole_level_0(image: &Image) -> [vk::BufferImageCopy; 1] {
-        [vk::BufferImageCopy::default().image_subresource(image.desc.level(0)).image_extent(image.desc.extent().into())]
+        [vk::BufferImageCopy::default()
+            .image_subresource(image.desc.level(0))
+            .image_extent(image.desc.extent().into())]
     }
 
     /// The image is in the general layout, before and after.
     pub fn copy_from_image(&mut self, from: &Image, to: &Buffer) {
         let (layout, regions) = (Layout::TRANSFER_SRC_OPTIMAL, Self::whole_level_0(from));
         self.transition([from], 0..1, Layout::GENERAL, layout);
-        unsafe { self.gpu.device.cmd_copy_image_to_buffer(self.raw, from.handle(), layout, to.handle(), &regions) };
+        unsafe {
+            self.gpu.device.cmd_copy_image_to_buffer(
+                self.raw,
+                from.handle(),
+                layout,
+                to.handle(),
+                &regions,
+            )
+        };
         self.transition([from], 0..1, layout, Layout::GENERAL);
     }
 
@@ -328,14 +350,32 @@ impl<'a> Commands<'a> {
         self.transition(images, 0..levels, Layout::UNDEFINED, written);
         for (source, image) in sources.iter().zip(images) {
             let regions = Self::whole_level_0(image);
-            unsafe { device.cmd_copy_buffer_to_image(raw, source.handle(), image.handle(), written, &regions) };
+            unsafe {
+                device.cmd_copy_buffer_to_image(
+                    raw,
+                    source.handle(),
+                    image.handle(),
+                    written,
+                    &regions,
+                )
+            };
         }
         for level in 1..=levels {
             self.transition(images, level - 1..level, written, read);
             for image in images.iter().filter(|image| level < image.desc.levels) {
                 // A blit filters sRGB images in linear light.
                 let (handle, blit) = (image.handle(), [image.desc.halving_into(level)]);
-                unsafe { device.cmd_blit_image(raw, handle, read, handle, written, &blit, vk::Filter::LINEAR) };
+                unsafe {
+                    device.cmd_blit_image(
+                        raw,
+                        handle,
+                        read,
+                        handle,
+                        written,
+                        &blit,
+                        vk::Filter::LINEAR,
+                    )
+                };
             }
         }
         self.transition(images, 0..levels, read, Layout::SHADER_READ_ONLY_OPTIMAL);

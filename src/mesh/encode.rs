@@ -63,11 +63,15 @@ pub(super) fn encode(patch: &Patch, finer_group: u32) -> Encoded {
     }
     let (center, half_extent) = bounds.to_f32();
     let edges = patch.triangles.iter().map(|&triangle| patch.edge_lengths(triangle).max_element());
+    // One step more than rounding up, for the shader's own rounding.
+    let share = |length: f32| {
+        u32::from((length / (2.0 * half_extent.length()) * f32::from(u16::MAX) + 2.0) as u16)
+    };
     let header = Cluster {
         center,
         cone: normal_cone(patch),
         half_extent,
-        longest_edge: edges.fold(0.0, f32::max),
+        lengths: share(patch.reach(center)) | share(edges.fold(0.0, f32::max)) << u16::BITS,
         origin,
         grid_step: if on_grid { step } else { 0.0 },
         first_word: 0,

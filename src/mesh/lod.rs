@@ -14,7 +14,8 @@ use super::{Mesh, simplify};
 use crate::layout::{self, NONE};
 use crate::math::{Aabb, Sphere};
 
-const CLUSTERS_PER_GROUP: usize = 16;
+/// Large groups have short rims for their area, and so simplify well.
+const CLUSTERS_PER_GROUP: usize = 24;
 /// A cluster this small costs the GPU about as much as an empty one.
 const FEW_ENOUGH_TRIANGLES: usize = 24;
 /// A round that removes a smaller share of all triangles is the last: the rest is stuck.
@@ -40,6 +41,8 @@ struct Loose {
 struct Group {
     clusters: Vec<Encoded>,
     bounds: Aabb,
+    /// About the middle of `bounds`, and about that of the whole mesh.
+    radii: [f32; 2],
     least_own_error: f32,
     deviation: Deviation,
     coarser: Vec<Patch>,
@@ -49,12 +52,15 @@ struct Group {
 pub(super) fn build(patch: Patch, grid: Option<Grid>, simplified: &(dyn Fn(usize) + Sync)) -> Mesh {
     let mut mesh = Mesh {
         bounds: Aabb::EMPTY,
+        sphere: Sphere { center: patch.bounds().to_f32().0, radius: 0.0 },
         lod_sphere: Sphere::default(),
         levels: Vec::new(),
         groups: Vec::new(),
         clusters: Vec::new(),
         words: Vec::new(),
         triangle_count: patch.triangles.len() as u32,
+        area: patch.triangles.iter().map(|&triangle| f64::from(patch.area(triangle))).sum::<f64>()
+            as f32,
     };
     if patch.triangles.is_empty() {
         return mesh;
@@ -79,7 +85,7 @@ pub(super) fn build(patch: Patch, grid: Option<Grid>, simplified: &(dyn Fn(usize
         }
     }
     for members in partition(loose, &points) {
-        mesh.push_group(Group::new(&members, f32::MAX, Vec::new()));
+        mesh.push_group(Group::new(&members, mesh.sphere.center, f32::MAX, Vec::new()));
     }
     mesh.end_level();
     mesh.finish()
@@ -122,7 +128,7 @@ impl Round<'_> {
     /// Adds a level to `mesh`, and returns the next round's clusters. Those of a group that cannot
     /// be simplified try again there, among other neighbours.
     fn run(&self, groups: Vec<Vec<Loose>>, point_count: usize, mesh: &mut Mesh) -> Vec<Loose> {
-        let on_rim = rims(&groups, point_count);
+        let (on_rim, mesh_center) = (rims(&groups, point_count), mesh.sphere.center);
         let halve = |members: Vec<Loose>| {
             let merged = Patch::merged(members.iter().map(|cluster| &cluster.patch));
             let result = simplify::halve(
@@ -136,7 +142,7 @@ impl Round<'_> {
                 members.iter().map(|cluster| cluster.deviation.error).fold(0.0, f32::max);
             // Successive levels err in unrelated directions.
             let error = inherited.hypot(result.error).max(self.least_error) * STRICTLY_LARGER;
-            Ok(Group::new(&members, error, result.patch.into_clusters()))
+            Ok(Group::new(&members, mesh_center, error, result.patch.into_clusters()))
         };
         let mut next = Vec::new();
         for outcome in groups.into_par_iter().map(halve).collect::<Vec<_>>() {
@@ -163,12 +169,15 @@ fn rims(groups: &[Vec<Loose>], point_count: usize) -> Vec<bool> {
 }
 
 impl Group {
-    fn new(members: &[Loose], error: f32, coarser: Vec<Patch>) -> Self {
+    fn new(members: &[Loose], mesh_center: Vec3, error: f32, coarser: Vec<Patch>) -> Self {
         let mut sphere = Sphere::around(members.iter().map(|cluster| cluster.deviation.sphere));
         sphere.radius *= STRICTLY_LARGER;
+        let bounds = members.iter().map(|c| c.patch.bounds()).fold(Aabb::EMPTY, Aabb::union);
+        let radius = |center| members.iter().map(|c| c.patch.reach(center)).fold(0.0, f32::max);
         Self {
             clusters: members.iter().map(|c| encode::encode(&c.patch, c.finer_group)).collect(),
-            bounds: members.iter().map(|c| c.patch.bounds()).fold(Aabb::EMPTY, Aabb::union),
+            bounds,
+            radii: [bounds.to_f32().0, mesh_center].map(radius),
             least_own_error: members.iter().map(|c| c.deviation.error).fold(f32::MAX, f32::min),
             deviation: Deviation { sphere, error },
             coarser,
@@ -179,10 +188,18 @@ impl Group {
 impl Mesh {
     /// Returns the clusters that replace the group.
     fn push_group(&mut self, group: Group) -> Vec<Loose> {
-        let Group { clusters, bounds, least_own_error, deviation, coarser } = group;
+        let Group {
+            clusters,
+            bounds,
+            radii: [radius, mesh_radius],
+            least_own_error,
+            deviation,
+            coarser,
+        } = group;
         let index = self.groups.len() as u32;
         let (center, half_extent) = bounds.to_f32();
         self.bounds = self.bounds.union(bounds);
+        self.sphere.radius = self.sphere.radius.max(mesh_radius);
         self.groups.push(layout::LodGroup {
             sphere: deviation.sphere.to_vec4(),
             center,
@@ -191,7 +208,8 @@ impl Mesh {
             least_own_error,
             first_cluster: self.clusters.len() as u32,
             cluster_count: clusters.len() as u32,
-            unused: glam::UVec2::ZERO,
+            radius,
+            unused: 0,
         });
         for Encoded { header, words } in clusters {
             let first_word = self.words.len() as u32;

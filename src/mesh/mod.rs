@@ -1,12 +1,13 @@
 //! From plain triangles to clusters in a level-of-detail hierarchy.
 //!
 //! `weld` cleans a [`SourceMesh`], `border` finds what must not move, `grid` rounds positions,
-//! `lod` alternates `patch` splitting and `simplify`, and `encode` packs the result.
+//! `lod` alternates `patch` splitting and `simplify`, whose results `lift` corrects, and `encode` packs the result.
 
 mod border;
 mod disjoint_sets;
 mod encode;
 mod grid;
+mod lift;
 mod lod;
 mod patch;
 mod simplify;
@@ -25,6 +26,8 @@ use crate::math::{Aabb, Sphere};
 pub struct Mesh {
     /// Holds every level.
     pub(crate) bounds: Aabb,
+    /// Holds every level too.
+    pub(crate) sphere: Sphere,
     /// Holds every group's sphere.
     pub(crate) lod_sphere: Sphere,
     /// Finest first, as are the groups and clusters.
@@ -33,6 +36,8 @@ pub struct Mesh {
     pub(crate) clusters: Vec<Cluster>,
     pub(crate) words: Vec<u32>,
     pub(crate) triangle_count: u32,
+    /// Of the surface at full detail.
+    pub(crate) area: f32,
 }
 
 impl Mesh {
@@ -85,7 +90,4 @@ impl Mesh {
     pub fn bounds(&self) -> Aabb {
         self.bounds
     }
-}
-pub(crate) fn knob(name: &str, default: f32) -> f32 {
-    std::env::var(name).ok().and_then(|v| v.parse().ok()).unwrap_or(default)
 }

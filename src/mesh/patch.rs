@@ -72,6 +72,11 @@ impl Patch {
         Vec3::new(a.distance(b), b.distance(c), c.distance(a))
     }
 
+    pub fn area(&self, triangle: [u32; 3]) -> f32 {
+        let [a, b, c] = self.corners(triangle);
+        (b - a).cross(c - a).length() * 0.5
+    }
+
     pub fn has_normals(&self) -> bool {
         self.vertices.iter().any(|vertex| vertex.normal != Vec3::ZERO)
     }
@@ -82,6 +87,15 @@ impl Patch {
 
     pub fn bounds(&self) -> Aabb {
         Aabb::around(self.vertices.iter().map(|vertex| vertex.position.as_dvec3()))
+    }
+
+    /// How far the farthest vertex is from `center`, rounded up.
+    pub fn reach(&self, center: Vec3) -> f32 {
+        let distances = self
+            .vertices
+            .iter()
+            .map(|vertex| vertex.position.as_dvec3().distance(center.as_dvec3()));
+        (distances.fold(0.0, f64::max) as f32).next_up()
     }
 
     pub fn sphere(&self) -> Sphere {
@@ -117,14 +131,15 @@ impl Patch {
         if self.triangles.is_empty() {
             return Vec::new();
         }
-        // Clusters may end at a third full where going on would make them sprawl.
+        // Clusters may end at a third full where going on would make them sprawl. Narrow
+        // cones get no weight: they cull less than the looser bounds let through.
         let meshlets = meshopt::build_meshlets_flex(
             self.triangles.as_flattened(),
             &positions_of(&self.vertices),
             SIZE,
             SIZE / 3,
             SIZE,
-            super::knob("K_CONE", 0.25),
+            0.0,
             2.0,
         );
         let cluster = |meshlet: meshopt::Meshlet| Self {

@@ -5,7 +5,7 @@ use meshopt::{SimplifyOptions, SimplifyVertex};
 
 use super::disjoint_sets::DisjointSets;
 use super::grid::Grid;
-use super::knob;
+use super::lift;
 use super::patch::{Patch, UV_SEAM, Vertex, positions_of};
 
 /// A result that keeps more than this share of the triangles is not worth a level.
@@ -13,13 +13,23 @@ const MOST_KEPT_SHARE: f32 = 0.8;
 /// A piece that loses more than this share of its area has eroded, not merely become smoother.
 const ERODED_SHARE: f32 = 0.3;
 
+/// A vertex that moves by less than this share of its group stays, so that flat faces remain exact.
+const ROUNDING_SHARE: f32 = 1e-5;
+
+/// How much a change of normal counts, against a move by the length of the edges around it.
+const NORMAL_WEIGHT: f32 = 0.6;
+/// Wrong normals and UVs stop showing once triangles are about three pixels wide.
+const MOST_ERROR_AN_EDGE: f32 = 0.3;
+/// The floor under that cap: this share of the distance at the group's worst spot.
+const LEAST_ERROR_A_DISTANCE: f32 = 0.35;
+
 pub(super) struct Simplified {
     pub patch: Patch,
     /// In the mesh's units.
     pub error: f32,
 }
 
-/// Vertices for which `is_locked` holds stay as they are. Those of a mesh with a `grid` may move.
+/// Vertices for which `is_locked` holds stay as they are.  Those that move land on `grid`.
 pub(super) fn halve(
     patch: &Patch,
     is_locked: impl Fn(&Vertex) -> bool,
@@ -34,12 +44,28 @@ pub(super) fn halve(
     let locks: Vec<_> = patch.vertices.iter().map(lock).collect();
     let most = (patch.triangles.len() as f32 * MOST_KEPT_SHARE) as usize;
     let is_useful = |result: &Simplified| (1..=most).contains(&result.patch.triangles.len());
-    let result = Some(collapse_edges(patch, &locks, grid))
+    let Simplified { patch: mut result, error } = Some(collapse_edges(patch, &locks))
         .filter(is_useful)
         .or_else(|| Some(merge_cells(patch, &locks)).filter(is_useful))?;
+
+    let points = meshopt::generate_position_remap(&positions_of(&patch.vertices));
+    let fit = lift::fit(patch, &result, &points);
+    let eroded = eroded_area(patch, &result, &points);
+    let rounding = patch.sphere().radius * ROUNDING_SHARE;
+    for ((vertex, old), &point) in result.vertices.iter_mut().zip(&patch.vertices).zip(&points) {
+        let moved = vertex.position + fit.lifts[point as usize];
+        let stays = is_locked(old) || moved.distance(old.position) <= rounding;
+        vertex.position =
+            if stays { old.position } else { grid.map_or(moved, |grid| grid.snap(moved)) };
+    }
+    let area: f32 = result.triangles.iter().map(|&triangle| result.area(triangle)).sum();
+    let edge = (2.0 * area / result.triangles.len() as f32).sqrt();
     Some(Simplified {
-        error: (result.error * knob("K_ERR", 1.0)).max(eroded_area(patch, &result.patch).sqrt()),
-        patch: Patch::indexed(&result.patch.vertices, result.patch.triangles),
+        error: error
+            .min(edge * MOST_ERROR_AN_EDGE)
+            .max(fit.distance * LEAST_ERROR_A_DISTANCE)
+            .max(eroded.sqrt()),
+        patch: Patch::indexed(&result.vertices, result.triangles),
     })
 }
 
@@ -48,10 +74,10 @@ fn target_indices(patch: &Patch) -> usize {
 }
 
 /// The result keeps the patch's vertex numbering, as does that of `merge_cells`.
-fn collapse_edges(patch: &Patch, locks: &[SimplifyVertex], grid: Option<Grid>) -> Simplified {
+fn collapse_edges(patch: &Patch, locks: &[SimplifyVertex]) -> Simplified {
     let attributes_of = |v: &Vertex| [v.normal.x, v.normal.y, v.normal.z, v.uv.x, v.uv.y];
     let mut attributes: Vec<_> = patch.vertices.iter().map(attributes_of).collect();
-    let normal_weight = if patch.has_normals() { knob("K_NORMAL", 0.5) } else { 0.0 };
+    let normal_weight = if patch.has_normals() { NORMAL_WEIGHT } else { 0.0 };
     let uv_weight = uv_weight(patch);
     let weights = [normal_weight, normal_weight, normal_weight, uv_weight, uv_weight];
     let stride = size_of_val(&weights);
@@ -60,48 +86,30 @@ fn collapse_edges(patch: &Patch, locks: &[SimplifyVertex], grid: Option<Grid>) -
         | SimplifyOptions::ErrorClamped;
     let (mut vertices, mut error) = (patch.vertices.clone(), 0.0);
 
-    let indices = if let Some(grid) = grid.filter(|_| knob("K_MOVE", 1.0) > 0.0) {
-        // Vertices that only ever merge shrink whatever is convex; free ones keep its volume.
-        let mut positions: Vec<_> = vertices.iter().map(|v| v.position.to_array()).collect();
-        let mut indices = patch.triangles.as_flattened().to_vec();
-        let count = meshopt::simplify_with_update(
-            &mut indices,
-            &mut positions,
-            attributes.as_flattened_mut(),
-            &weights,
-            stride,
-            Some(locks),
-            target_indices(patch),
-            f32::MAX,
-            options,
-            Some(&mut error),
-        );
-        for ((vertex, position), moved) in vertices.iter_mut().zip(positions).zip(attributes) {
-            if position != vertex.position.to_array() {
-                vertex.position = grid.snap(position.into());
-            }
-            if moved != attributes_of(vertex) {
-                vertex.normal = Vec3::from_slice(&moved).normalize_or(vertex.normal);
-                vertex.uv = [moved[3], moved[4]].into();
-            }
+    // Vertices that only ever merge shrink whatever is convex; free ones keep its volume.
+    let mut positions: Vec<_> = vertices.iter().map(|v| v.position.to_array()).collect();
+    let mut triangles = patch.triangles.clone();
+    let index_count = meshopt::simplify_with_update(
+        triangles.as_flattened_mut(),
+        &mut positions,
+        attributes.as_flattened_mut(),
+        &weights,
+        stride,
+        Some(locks),
+        target_indices(patch),
+        f32::MAX,
+        options,
+        Some(&mut error),
+    );
+    triangles.truncate(index_count / 3);
+    for ((vertex, position), moved) in vertices.iter_mut().zip(positions).zip(attributes) {
+        vertex.position = position.into();
+        if moved != attributes_of(vertex) {
+            vertex.normal = Vec3::from_slice(&moved).normalize_or(vertex.normal);
+            vertex.uv = [moved[3], moved[4]].into();
         }
-        indices.truncate(count);
-        indices
-    } else {
-        meshopt::simplify_with_attributes_and_locks(
-            patch.triangles.as_flattened(),
-            &positions_of(&vertices),
-            attributes.as_flattened(),
-            &weights,
-            stride,
-            locks,
-            target_indices(patch),
-            f32::MAX,
-            options,
-            Some(&mut error),
-        )
-    };
-    Simplified { patch: Patch { vertices, triangles: indices.as_chunks().0.to_vec() }, error }
+    }
+    Simplified { patch: Patch { vertices, triangles }, error }
 }
 
 /// meshopt multiplies an attribute's error by the size of the triangles around it. One over that
@@ -144,9 +152,9 @@ fn merge_cells(patch: &Patch, locks: &[SimplifyVertex]) -> Simplified {
 ///
 /// Each may be far smaller than a pixel while together they cover many, so a distance alone
 /// would let a tree go bare.
-fn eroded_area(before: &Patch, after: &Patch) -> f32 {
+fn eroded_area(before: &Patch, after: &Patch, points: &[u32]) -> f32 {
     let mut pieces = DisjointSets::new(before.vertices.len());
-    let points = meshopt::generate_position_remap(&positions_of(&before.vertices));
+
     for [a, b, c] in before.triangles.iter().map(|t| t.map(|index| points[index as usize])) {
         pieces.join(a, b);
         pieces.join(a, c);
@@ -154,8 +162,7 @@ fn eroded_area(before: &Patch, after: &Patch) -> f32 {
     let mut areas_of = |patch: &Patch| {
         let mut areas = vec![0.0; points.len()];
         for &triangle in &patch.triangles {
-            let [a, b, c] = patch.corners(triangle);
-            areas[pieces.root(points[triangle[0] as usize])] += (b - a).cross(c - a).length() * 0.5;
+            areas[pieces.root(points[triangle[0] as usize])] += patch.area(triangle);
         }
         areas
     };

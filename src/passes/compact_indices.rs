@@ -10,6 +10,6 @@ use crate::layout::SortedWorkgroups;
 pub(crate) fn record(commands: &mut Commands, inputs: Inputs, phase: Phase) -> Result<()> {
     commands.pass(c"compact_indices", Stage::Compute, |commands| {
         let workgroups = offset_of!(SortedWorkgroups, per_draw);
-        inputs.over_sorted(commands, &shaders::COMPACT_INDICES_COMP, phase, workgroups)
+        inputs.over_sorted(commands, &shaders::COMPACT_INDICES_COMP, phase.pass(0), workgroups)
     })
 }

@@ -116,13 +116,14 @@ impl Inputs<'_> {
         &self,
         commands: &mut Commands,
         shader: &'static Shader,
-        phase: Phase,
+        pass: Pass,
         field: usize,
     ) -> Result<()> {
-        let offset =
-            offset_of!(Counters, sorted) + phase as usize * size_of::<SortedWorkgroups>() + field;
+        let offset = offset_of!(Counters, sorted)
+            + pass.phase as usize * size_of::<SortedWorkgroups>()
+            + field;
         let shader = shader.with(Variant::default());
-        commands.dispatch_indirect(shader, phase.pass(0), &self.targets.counters, offset as u64)
+        commands.dispatch_indirect(shader, pass, &self.targets.counters, offset as u64)
     }
 
     fn over_pixels(&self, commands: &mut Commands, shader: &'static Shader) -> Result<()> {

@@ -31,6 +31,7 @@ pub(crate) struct Targets {
     pub color: Image,
     pub depth: Image,
     pub ids: Image,
+    /// The compute rasteriser's depths and IDs. On the indirect path, `cull_triangles`' depths.
     pub visibility: Buffer,
     pub pyramid: Buffer,
     pub pyramid_levels: [PyramidLevel; PYRAMID_MAX_LEVELS as usize],
@@ -73,7 +74,11 @@ impl Targets {
             )?;
             Buffer::storage(gpu, name, bytes, BufferUsage::empty())
         };
-        let visibility_bytes = if rasterisers.compute { Self::visibility_bytes(size) } else { 0 };
+        let visibility_bytes = match rasterisers {
+            Rasterisers { compute: true, .. } => Self::visibility_bytes(size),
+            Rasterisers { hardware_ids: true, .. } => 0,
+            _ => Self::visibility_bytes(size) / 2,
+        };
         let id_size = if rasterisers.hardware_ids { size } else { UVec2::ONE };
         Ok(Self {
             rasterisers,

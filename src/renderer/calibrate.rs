@@ -70,9 +70,6 @@ impl Renderer {
                 frames.iter().map(super::FrameStats::gpu_ms).fold(f64::INFINITY, f64::min),
             )
         });
-        if crate::mesh::knob("K_SHOW", 0.0) > 0.0 {
-            eprintln!("{:?}", times.clone().collect::<Vec<_>>());
-        }
         self.auto = clear_winner(times).unwrap_or(self.auto);
         Ok(self.auto)
     }

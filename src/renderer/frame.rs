@@ -35,9 +35,7 @@ impl Plan<'_> {
                 self.phase(commands, Phase::Late)
             })?;
             // For the next frame's early phase.
-            if crate::mesh::knob("K_PYR2", 1.0) > 0.0 {
-                pyramid::record(commands, self.inputs, Phase::Late)?;
-            }
+            pyramid::record(commands, self.inputs, Phase::Late)?;
         }
         self.shade(commands)
     }
@@ -46,11 +44,16 @@ impl Plan<'_> {
         let targets = self.inputs.targets;
         commands.pass(c"clear", Stage::Transfer, |commands| {
             if self.new_targets {
-                commands.transition(targets.images(), 0..1, vk::ImageLayout::UNDEFINED, vk::ImageLayout::GENERAL);
+                commands.transition(
+                    targets.images(),
+                    0..1,
+                    vk::ImageLayout::UNDEFINED,
+                    vk::ImageLayout::GENERAL,
+                );
             }
             commands.write(&targets.frame, self.uniform);
             commands.zero(&targets.counters);
-            if targets.rasterisers.compute && self.clears {
+            if self.clears {
                 commands.zero(&targets.visibility);
             }
             Ok(())
@@ -74,11 +77,12 @@ impl Plan<'_> {
         let (inputs, clear_depth) = (self.inputs, self.clears && phase == Phase::Early);
         if self.settings.raster != Raster::Indirect {
             if !self.mesh_shaders {
-                cull_triangles::record(commands, inputs, phase)?;
+                cull_triangles::record(commands, inputs, phase, false)?;
             }
             return hardware_ids::record(commands, inputs, phase, self.mesh_shaders, clear_depth);
         }
-        cull_triangles::record(commands, inputs, phase)?;
+        let culls = self.settings.culls;
+        cull_triangles::record(commands, inputs, phase, culls.triangle && culls.hiz)?;
         compact_indices::record(commands, inputs, phase)?;
         if self.settings.prepass {
             forward::record_prepass(commands, inputs, phase, clear_depth)

@@ -32,7 +32,7 @@ use crate::math::Camera;
 use crate::passes::{self, Inputs, Targets};
 use crate::scene::Scene;
 use in_flight::{InFlight, Report};
-use view::Drawn;
+use view::{Drawn, History};
 
 /// The format of a view's colour image. Its bytes are sRGB-encoded.
 pub const COLOR_FORMAT: vk::Format = passes::COLOR_FORMAT;
@@ -155,7 +155,10 @@ impl Renderer {
         let last =
             view.drawn.as_ref().filter(|last| Arc::ptr_eq(&last.storage.targets, &storage.targets));
         let clip_from_view = shot.camera.clip_from_view(view.size, &shot.scene.bounds);
-        let history = last.and_then(|last| last.history);
+        let history = last
+            .and_then(|last| last.history)
+            .filter(|seen| !seen.is_cut_to(shot))
+            .map(|seen| seen.viewpoint);
         let uniform = uniform::frame_uniform(
             &self.gpu.capabilities,
             shot,
@@ -194,7 +197,11 @@ impl Renderer {
             capacities: storage.lists.capacities,
             demand: view.asked.clone(),
         };
-        let history = shot.settings.culls.hiz.then_some(uniform.now);
+        let history = shot
+            .settings
+            .culls
+            .hiz
+            .then_some(History { camera: shot.camera, viewpoint: uniform.now });
         let drawn = Drawn { storage, scene: shot.scene.storage.clone(), clip_from_view, history };
         self.in_flight.hold(recording.frame_number, drawn.clone(), Some(report));
         view.drawn = Some(drawn);

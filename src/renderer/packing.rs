@@ -44,6 +44,8 @@ impl PackedMeshes {
             first_level: level,
             half_extent,
             last_level: level + mesh.levels.len() as u32,
+            unused: Vec3::ZERO,
+            radius: (mesh.sphere.radius + mesh.sphere.center.distance(center)).next_up(),
         });
         let start = bytemuck::Zeroable::zeroed();
         self.levels.extend([&start].into_iter().chain(&mesh.levels).map(|&level| {
@@ -93,8 +95,12 @@ impl PackedInstances {
             let bounds =
                 members.iter().map(|&(_, index)| bounds_of(index)).fold(Aabb::EMPTY, Aabb::union);
             let (center, half_extent) = bounds.to_f32();
+            let cover = members
+                .iter()
+                .map(|&(_, index)| cover(scene, &scene.instances()[index as usize]))
+                .sum();
             let members = NONE >> (GROUP_SIZE - members.len());
-            (layout::InstanceGroup { center, members, half_extent, unused: 0 }, bounds)
+            (layout::InstanceGroup { center, members, half_extent, cover }, bounds)
         };
         let (groups, bounds): (_, Vec<_>) = order.par_chunks(GROUP_SIZE).map(enclose).unzip();
         let pack =
@@ -117,6 +123,12 @@ fn world_bounds(scene: &Scene, instance: &Instance) -> Aabb {
     let rounding = reach * 8.0 * f64::from(f32::EPSILON);
     let Aabb { min, max } = local.transformed(&instance.world_from_mesh);
     Aabb { min: min - rounding, max: max + rounding }
+}
+
+/// A convex body hides a quarter of its surface's area, on average over all directions (Cauchy).
+fn cover(scene: &Scene, instance: &Instance) -> f32 {
+    let scale = instance.world_from_mesh.matrix3.determinant().abs().cbrt() as f32;
+    scene.meshes()[instance.mesh.index()].area * scale * scale / 4.0
 }
 
 /// Splits at the median of the longest axis until each group's worth of instances is a tight box.

@@ -98,6 +98,7 @@ impl Picture {
                     (low.min(d), high.max(d))
                 });
             let distance = at(&own, x, y);
+
             distance < nearest * (1.0 - 0.01_f32.copysign(nearest))
                 || distance > farthest * (1.0 + 0.01_f32.copysign(farthest))
         };

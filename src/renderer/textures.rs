@@ -50,7 +50,7 @@ impl Textures {
         for (index, texture) in textures.iter().enumerate() {
             let image = new_image(gpu, &format!("texture {index}"), texture)?;
             let source = Buffer::staging(gpu, "texture upload", texture.rgba())?;
-            
+
             let sampler = match samplers.entry(texture.sampling) {
                 Entry::Occupied(known) => known.into_mut(),
                 Entry::Vacant(new) => new.insert(new_sampler(gpu, texture.sampling)?),

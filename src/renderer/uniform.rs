@@ -7,11 +7,14 @@ use super::{Batch, Shot, bits};
 use crate::gpu::Capabilities;
 use crate::layout::{self, Frame, Light, Viewpoint};
 use crate::math::{Aabb, Camera, Lens, Projection};
-use crate::mesh::knob;
+
 use crate::scene::Lighting;
 
 /// Parallel rays would all see one point of the sky, so an orthographic view shows this much of it.
 const ORTHOGRAPHIC_SKY_RADIANS: f32 = 0.7;
+
+/// Up to this size, a snapped vertex's rounding on its way to the hardware stays well under half a subpixel.
+const LARGEST_EXACT_SNAP_PX: u32 = 4096;
 
 pub(super) fn frame_uniform(
     device: &Capabilities,
@@ -26,6 +29,9 @@ pub(super) fn frame_uniform(
     let size = targets.size();
     let half_size = size.as_vec2() * 0.5;
     let is_orthographic = matches!(camera.projection.lens, Lens::Orthographic { .. });
+    let subpixel_bits = device.limits.sub_pixel_precision_bits;
+    let snaps_exactly =
+        subpixel_bits >= layout::SNAP_BITS && size.max_element() <= LARGEST_EXACT_SNAP_PX;
     let flags = bits([
         (settings.culls.frustum, layout::FLAG_FRUSTUM),
         (settings.culls.cone, layout::FLAG_CONE),
@@ -36,6 +42,7 @@ pub(super) fn frame_uniform(
         (targets.rasterisers.hardware, layout::FLAG_HARDWARE_RASTER),
         (targets.rasterisers.compute, layout::FLAG_COMPUTE_RASTER),
         (settings.front_to_back, layout::FLAG_FRONT_TO_BACK),
+        (snaps_exactly, layout::FLAG_EXACT_SNAP),
         (batch.is_some(), layout::FLAG_BATCHED),
     ]);
     let batch = batch.cloned().unwrap_or_else(|| Batch::whole(scene));
@@ -56,6 +63,9 @@ pub(super) fn frame_uniform(
         lists: lists.places,
         pyramid: targets.pyramid_levels,
         light: light(&scene.lighting),
+        relative_from_pixel: Mat4::from_mat3(world_from_view)
+            * clip_from_view.as_dmat4().inverse().as_mat4()
+            * Mat4::from_scale(half_size.recip().extend(1.0)),
         sky_rays: sky_rays(camera.projection, half_size, world_from_view),
         forward: -world_from_view.z_axis,
         near: camera.projection.near,
@@ -73,13 +83,7 @@ pub(super) fn frame_uniform(
         instance_group_count: scene.contents.instance_groups,
         index_capacity_triangles: lists.capacities.indexed_triangles,
         draws_per_class: lists.draws_per_class,
-        snap_slack: 1 << layout::SNAP_BITS.saturating_sub(device.limits.sub_pixel_precision_bits),
-        tune: Vec4::new(
-            knob("K_UNSEEN", 0.06),
-            knob("K_SMALL", 256.0),
-            knob("K_TILES", 2.0),
-            knob("K_W", 0.0),
-        ),
+        snap_slack: 1 << layout::SNAP_BITS.saturating_sub(subpixel_bits),
     }
 }
 

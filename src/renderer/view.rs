@@ -6,10 +6,11 @@ use ash::vk;
 use glam::UVec2;
 
 use super::gpu_scene::SceneStorage;
-use super::{GpuScene, ListLimits, Raster};
+use super::{GpuScene, ListLimits, Raster, Shot};
 use crate::error::{Error, Result, ensure};
 use crate::gpu::{Descriptor, DescriptorSet, Gpu, SetLayout};
 use crate::layout::{self, Viewpoint};
+use crate::math::Camera;
 use crate::passes::{Capacities, Lists, Targets};
 
 /// The longest side of a picture: the rasterisers' integers are sized for it.
@@ -32,7 +33,23 @@ pub(super) struct Drawn {
     pub scene: Arc<SceneStorage>,
     pub clip_from_view: glam::Mat4,
     /// Where the pyramid was seen from, if it is to be used.
-    pub history: Option<Viewpoint>,
+    pub history: Option<History>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct History {
+    pub camera: Camera,
+    pub viewpoint: Viewpoint,
+}
+
+impl History {
+    /// After a jump this long, what was visible says less than a guess by size and distance.
+    /// A turn needs no such rule: what it brings into view is known to be unseen.
+    pub fn is_cut_to(&self, shot: &Shot) -> bool {
+        const SHARE_OF_SCENE: f64 = 0.1;
+        self.camera.eye.distance(shot.camera.eye)
+            > SHARE_OF_SCENE * shot.scene.bounds.half_extent().length()
+    }
 }
 
 #[derive(Clone)]

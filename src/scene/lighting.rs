@@ -24,8 +24,8 @@ impl Default for Lighting {
     fn default() -> Self {
         Self {
             to_sun: Vec3::new(-0.48, 0.72, 0.5),
-            sun: Vec3::new(1.0, 0.91, 0.76),
-            zenith: Vec3::new(0.16, 0.33, 0.72),
+            sun: Vec3::new(1.22, 1.1, 0.92),
+            zenith: Vec3::new(0.14, 0.33, 0.7),
             horizon: Vec3::new(0.62, 0.7, 0.8),
             ground: Vec3::new(0.17, 0.15, 0.13),
             haze: 0.0,

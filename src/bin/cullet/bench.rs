@@ -72,7 +72,7 @@ fn results(
     let gpu_ms: Vec<_> = frames.iter().map(FrameStats::gpu_ms).collect();
     let slowest = (0..gpu_ms.len()).max_by(|&a, &b| gpu_ms[a].total_cmp(&gpu_ms[b]));
     let memory = stage.scene.memory();
-    let mut results = json!({
+    json!({
         "device": stage.device_name(),
         "raster": frames[0].raster.to_string(),
         "size": options.size.to_array(),
@@ -82,6 +82,7 @@ fn results(
         "slowest_frame": slowest,
         "overflowed_frames": frames.iter().filter(|frame| frame.overflow != Overflow::None).count(),
         "passes": mean_passes(frames),
+        "slowest_frame_passes": slowest.map(|frame| mean_passes(&frames[frame..=frame])),
         "fragments_per_pixel": report::fragments_per_pixel(&counts, count, options.size),
         "counts": report::counts(&counts, count),
         "memory": {
@@ -93,15 +94,7 @@ fn results(
             "list_bytes": view.list_bytes(),
             "geometry_bytes_per_triangle": rounded(memory.geometry as f64 / stage.source_triangles.max(1) as f64),
         },
-    });
-    if std::env::var("K_SLOW").is_ok() {
-        results["slow"] = mean_passes(&frames[slowest.unwrap()..][..1]);
-        results["halves"] = json!([
-            rounded(frames[..120].iter().map(FrameStats::gpu_ms).sum::<f64>() / 120.0),
-            rounded(frames[120..].iter().map(FrameStats::gpu_ms).sum::<f64>() / 120.0)
-        ]);
-    }
-    results
+    })
 }
 
 fn summary(mut values: Vec<f64>) -> Value {

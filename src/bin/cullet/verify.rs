@@ -44,9 +44,7 @@ pub fn run(options: &Options, lod_frames: u32) -> Result<()> {
     for earlier in first.saturating_sub(HISTORY_FRAMES)..first {
         headless.draw(&mut culled, &shot(earlier))?;
     }
-    for frame in
-        frames.clone().take(if std::env::var("K_LODONLY").is_ok() { 0 } else { usize::MAX })
-    {
+    for frame in frames.clone() {
         let (picture, outcome) = headless.render(&mut culled, &shot(frame))?;
         raster = outcome.raster;
         findings.check(headless, &mut reference, &shot(frame), frame, &picture)?;
@@ -64,7 +62,7 @@ pub fn run(options: &Options, lod_frames: u32) -> Result<()> {
     for frame in sampled {
         let outliers = lod_outliers(headless, &mut culled, &shot(frame))?;
         worst = worst.max(outliers);
-        lod.push(json!({ "frame": frame, "outlier_percent": report::rounded(outliers * 100.0) }));
+        lod.push(json!({  "frame": frame, "outlier_percent": report::rounded(outliers * 100.0) }));
         progress.inc(1);
     }
     drop(progress);

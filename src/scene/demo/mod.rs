@@ -53,7 +53,7 @@ pub fn city(scale: Scale) -> Result<SourceScene> {
         kit.fill_block(&mut scene, block)?;
     }
     scene.lighting =
-        Lighting { to_sun: Vec3::new(-0.62, 0.55, 0.5), haze: 0.0007, ..Lighting::default() };
+        Lighting { to_sun: Vec3::new(-0.62, 0.55, 0.5), haze: 0.0003, ..Lighting::default() };
     scene.flight = (0..FLIGHT_FRAMES).map(camera).collect();
     Ok(scene)
 }

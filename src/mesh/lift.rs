@@ -1,0 +1,142 @@
+//! Raises a simplified surface until it hides about as much as the one it replaces.
+//!
+//! A best fit lies inside the real surface as often as outside it. Where it lies inside, gaps open
+//! between neighbouring outlines and show what is far behind; where it lies outside, a gap closes
+//! a little early, which nobody sees. Leaning outwards therefore allows a much coarser mesh for
+//! the same picture. Flat regions fit exactly, and stay where they are.
+
+use glam::Vec3;
+
+use super::patch::{OPEN, Patch};
+use crate::layout::NONE;
+
+/// Halving leaves nearly every vertex next to one that survived; this many steps reach the rest.
+const MOST_STEPS_TO_A_SURVIVOR: usize = 4;
+
+/// Of how far the real surface sticks out. Half as much leaves twice the gaps; half as much again
+/// makes outlines spill past their pixels.
+const LIFT_SHARE: f32 = 0.9;
+
+/// How `before` lies relative to `after`, which numbers its vertices the same way.
+pub(super) struct Fit {
+    /// For each point, how to move it.
+    pub lifts: Vec<Vec3>,
+    /// The root mean square distance between them, around the point where that is largest.
+    pub distance: f32,
+}
+
+/// `points` names each vertex's position by the first vertex at it.
+pub(super) fn fit(before: &Patch, after: &Patch, points: &[u32]) -> Fit {
+    let points_of = |triangle: [u32; 3]| triangle.map(|index| points[index as usize] as usize);
+    let faces: Vec<_> =
+        after.triangles.iter().map(|&triangle| Face::new(after.corners(triangle))).collect();
+    // For each point, a linked list of the corners at it.
+    let (mut first_corners, mut next_corners) = (vec![NONE; points.len()], Vec::new());
+    let mut outward = vec![Vec3::ZERO; points.len()];
+    for (&triangle, face) in after.triangles.iter().zip(&faces) {
+        for point in points_of(triangle) {
+            next_corners
+                .push(std::mem::replace(&mut first_corners[point], next_corners.len() as u32));
+            outward[point] += face.scaled_normal;
+        }
+    }
+
+    // For each point, the weighted sums of squared heights above, of squared distances, and of 1.
+    let mut sums = vec![Vec3::ZERO; points.len()];
+    for (vertex, survivor) in
+        before.vertices.iter().zip(nearest_survivors(before, points, &first_corners))
+    {
+        let listed = |corner: u32| (corner != NONE).then_some(corner as usize);
+        let first = first_corners.get(survivor as usize).copied().and_then(listed);
+        let around = std::iter::successors(first, |&corner| listed(next_corners[corner]))
+            .map(|corner| corner / 3);
+        let feet = around
+            .filter_map(|triangle| Some((triangle, faces[triangle].foot_of(vertex.position)?)));
+        let Some((triangle, foot)) =
+            feet.min_by(|a, b| a.1.distance_squared.total_cmp(&b.1.distance_squared))
+        else {
+            continue;
+        };
+        // Only a rim can recede sideways. Elsewhere the foot may just be in a triangle further off.
+        let is_open = vertex.flags & OPEN != 0;
+        let squares = Vec3::new(
+            foot.height.max(0.0).powi(2),
+            if is_open { foot.distance_squared } else { foot.height.powi(2) },
+            1.0,
+        );
+        for (point, weight) in
+            points_of(after.triangles[triangle]).into_iter().zip(foot.weights.to_array())
+        {
+            sums[point] += squares * weight;
+        }
+    }
+
+    let means = || sums.iter().map(|sum| (sum.truncate() / sum.z.max(1.0)).map(f32::sqrt));
+    Fit {
+        lifts: means()
+            .zip(outward)
+            .map(|(mean, outward)| outward.normalize_or_zero() * mean.x * LIFT_SHARE)
+            .collect(),
+        distance: means().map(|mean| mean.y).fold(0.0, f32::max),
+    }
+}
+
+/// For each point, a nearby one along the surface that still has triangles, or `NONE`.
+/// Following edges never confuses the two sides of something thin.
+fn nearest_survivors(before: &Patch, points: &[u32], first_corners: &[u32]) -> Vec<u32> {
+    let own = |(point, &corner)| if corner == NONE { (NONE, f32::INFINITY) } else { (point, 0.0) };
+    let mut nearest: Vec<(u32, f32)> = (0..).zip(first_corners).map(own).collect();
+    for _ in 0..MOST_STEPS_TO_A_SURVIVOR {
+        for [a, b, c] in before
+            .triangles
+            .iter()
+            .map(|triangle| triangle.map(|index| points[index as usize] as usize))
+        {
+            for (from, to) in [(a, b), (b, c), (c, a)] {
+                let Some(survivor) = before.vertices.get(nearest[from].0 as usize) else {
+                    continue;
+                };
+                let distance = survivor.position.distance_squared(before.vertices[to].position);
+                if distance < nearest[to].1 {
+                    nearest[to] = (nearest[from].0, distance);
+                }
+            }
+        }
+        if points.iter().all(|&point| nearest[point as usize].0 != NONE) {
+            break;
+        }
+    }
+    nearest.into_iter().map(|(survivor, _)| survivor).collect()
+}
+
+struct Face {
+    corners: [Vec3; 3],
+    /// As long as twice the area.
+    scaled_normal: Vec3,
+    normal: Option<Vec3>,
+}
+
+/// About the point of a triangle that is nearest to another.
+struct Foot {
+    weights: Vec3,
+    distance_squared: f32,
+    /// Of the other point, over the triangle's plane.
+    height: f32,
+}
+
+impl Face {
+    fn new(corners @ [a, b, c]: [Vec3; 3]) -> Self {
+        let scaled_normal = (b - a).cross(c - a);
+        Self { corners, scaled_normal, normal: scaled_normal.try_normalize() }
+    }
+
+    fn foot_of(&self, position: Vec3) -> Option<Foot> {
+        let (normal, [a, b, c]) = (self.normal?, self.corners.map(|corner| corner - position));
+        let areas =
+            Vec3::new(b.cross(c).dot(normal), c.cross(a).dot(normal), a.cross(b).dot(normal))
+                .max(Vec3::ZERO);
+        let weights = Some(areas / areas.element_sum()).filter(|weights| weights.is_finite())?;
+        let distance_squared = (a * weights.x + b * weights.y + c * weights.z).length_squared();
+        Some(Foot { weights, distance_squared, height: -a.dot(normal) })
+    }
+}
