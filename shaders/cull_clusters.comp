@@ -9,9 +9,9 @@
 // Where both rasterisers run, clusters with a longer edge go to the hardware.
 const float LONGEST_COMPUTE_EDGE_PX = 32.0;
 
-// The radius and the longest edge.
+// The radius, and the longest edge that has an end in the cluster.
 vec2 lengths(Cluster cluster) {
-    return unpackUnorm2x16(cluster.lengths) * 2.0 * length(cluster.half_extent);
+    return unpackUnorm2x16(cluster.lengths) * 4.0 * length(cluster.half_extent);
 }
 
 // The test runs in the mesh's space, where the cone was made. An affine transform keeps the eye
@@ -38,7 +38,9 @@ uint rasteriser_list(Instance instance, Cluster cluster, Footprint print) {
     // Hardware may clip at the picture's border and snap the new vertices. So it takes all that
     // reaches the border, and no edge that it clips is shared with the other rasteriser.
     bool inside = print.bounded && all(lessThan(abs(print.ndc), vec4(1.0)));
-    bool small = lengths(cluster).y * instance.stretch * frame.focal_px < LONGEST_COMPUTE_EDGE_PX * print.nearest_w;
+    // It also takes every vertex that hardware_vertex leaves unsnapped, and lengths too large to store.
+    float most_length = print.nearest_w * min(LONGEST_COMPUTE_EDGE_PX / frame.focal_px, enabled(FLAG_ORTHOGRAPHIC) ? 3.0e38 : 1.0);
+    bool small = lengths(cluster).y * instance.stretch < most_length && cluster.lengths < 0xFFFF0000;
     return inside && small ? LIST_COMPUTE : LIST_HARDWARE;
 }
 

@@ -7,10 +7,9 @@
 
 #include "lists.glsl"
 #include "tally.glsl"
+#include "triangle_cull.glsl"
 
 layout(local_size_x = CLUSTER_THREADS) in;
-
-#include "triangle_cull.glsl"
 
 // For each pixel, the bits of a depth that the picture will reach or pass.
 VIEW(BINDING_VISIBILITY) restrict buffer SureDepthBlock { uint sure_depths[]; };
@@ -37,7 +36,12 @@ void main() {
     if (thread < kept.length()) kept[thread] = 0;
     Drawn drawn = load_drawn(item);
     is_opaque = (drawn.instance.flags & CLASS_MASKED) == 0;
-    share_vertices(drawn);
+    for (uint v = thread; v < vertex_count(drawn.cluster); v += CLUSTER_THREADS) {
+        ScreenVertex screen;
+        hardware_vertex(drawn, v, screen);
+        share_vertex(v, screen);
+    }
+    barrier();
 
     uint tallies = 0, hidden = 0;
     for (uint t = thread; t < triangle_count(drawn.cluster); t += CLUSTER_THREADS) {

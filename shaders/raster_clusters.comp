@@ -4,13 +4,12 @@
 // Variants: MASKED, TEXTURED
 
 #include "raster.glsl"
-
-layout(local_size_x = RASTER_THREADS) in;
-
 #include "cluster_screen.glsl"
 #include "compact.glsl"
 #include "lists.glsl"
 #include "tally.glsl"
+
+layout(local_size_x = RASTER_THREADS) in;
 
 // Up to this size, edge functions fit 32 bits.
 const int SMALL_SPAN_SUBPIXELS = 96 * SUBPIXELS;
@@ -76,7 +75,10 @@ void main() {
     if (item == NONE) return;
     Drawn drawn = load_drawn(item);
     if (gl_LocalInvocationIndex == 0) survivor_count = 0;
-    share_vertices(drawn);
+    for (uint v = gl_LocalInvocationIndex; v < vertex_count(drawn.cluster); v += RASTER_THREADS) {
+        share_vertex(v, to_screen(clip_position(drawn, v)));
+    }
+    barrier();
 
     int most_small_samples = (drawn.instance.flags & CLASS_MASKED) != 0 ? MOST_SMALL_MASKED_SAMPLES : MOST_SMALL_SAMPLES;
     uint tallies = 0;

@@ -27,14 +27,15 @@ uvec3 axis_bits(Cluster cluster) {
     return cluster.grid_step == 0.0 ? uvec3(32) : uvec3(cluster.format) >> shifts & ((1 << FORMAT_AXIS_BITS) - 1);
 }
 
-// Where a vertex's position, normal and UV start, in bits.
-uvec3 vertex_fields(Cluster cluster, uint vertex) {
+// Where a vertex's position, normal, UV and reach start, in bits.
+uvec4 vertex_fields(Cluster cluster, uint vertex) {
     uvec3 axes = axis_bits(cluster);
     uint normal = axes.x + axes.y + axes.z;
     uint uv = normal + ((cluster.format & FORMAT_NORMALS) != 0 ? 2 * NORMAL_AXIS_BITS : 0);
-    uint stride = uv + ((cluster.format & FORMAT_UVS) != 0 ? 64 : 0);
+    uint reach = uv + ((cluster.format & FORMAT_UVS) != 0 ? 64 : 0);
+    uint stride = reach + ((cluster.format & FORMAT_REACHES) != 0 ? REACH_BITS : 0);
     uint first = (triangle_count(cluster) * 3 * CLUSTER_BITS + 31) & ~31;
-    return first + vertex * stride + uvec3(0, normal, uv);
+    return first + vertex * stride + uvec4(0, normal, uv, reach);
 }
 
 vec3 read_position(Cluster cluster, uint vertex) {
@@ -62,6 +63,11 @@ vec2 read_uv(Cluster cluster, uint vertex) {
     if ((cluster.format & FORMAT_UVS) == 0) return vec2(0.0);
     uint bit = vertex_fields(cluster, vertex).z;
     return uintBitsToFloat(uvec2(read_word(cluster, bit), read_word(cluster, bit + 32)));
+}
+
+float read_reach(Cluster cluster, uint vertex) {
+    if ((cluster.format & FORMAT_REACHES) == 0) return 0.0;
+    return uintBitsToFloat(read_word(cluster, vertex_fields(cluster, vertex).w) << (32 - REACH_BITS));
 }
 
 // A cluster of an instance, as the draw lists name it.

@@ -24,10 +24,9 @@ bool on_grid(ScreenVertex vertex) {
     return (vertex.outside & OFF_GRID) == 0;
 }
 
-// In subpixels from the picture's centre, times w.
-vec3 homogeneous(vec4 clip, ScreenVertex screen) {
-    precise vec2 xy = on_grid(screen) ? vec2(screen.xy - center_subpixels()) * clip.w
-        : clip.xy * (frame.half_size * float(SUBPIXELS));
+// In subpixels from the picture's centre, times w. Not snapped: behind the eye that would be magnified.
+vec3 homogeneous(vec4 clip) {
+    precise vec2 xy = clip.xy * (frame.half_size * float(SUBPIXELS));
     return vec3(xy, clip.w);
 }
 
@@ -54,7 +53,7 @@ struct LargeTriangle {
 
 LargeTriangle set_up(mat3x4 clip, bool double_sided) {
     ScreenVertex a = to_screen(clip[0]), b = to_screen(clip[1]), c = to_screen(clip[2]);
-    vec3 ha = homogeneous(clip[0], a), hb = homogeneous(clip[1], b), hc = homogeneous(clip[2], c);
+    vec3 ha = homogeneous(clip[0]), hb = homogeneous(clip[1]), hc = homogeneous(clip[2]);
     LargeTriangle triangle;
     triangle.edges = Edge[3](edge_between(b, hb, c, hc), edge_between(c, hc, a, ha), edge_between(a, ha, b, hb));
     triangle.on_grid = on_grid(a) && on_grid(b) && on_grid(c);

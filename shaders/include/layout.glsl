@@ -14,14 +14,17 @@ const uint FORMAT_AXES_SHIFT = 2 * CLUSTER_BITS;
 const uint FORMAT_AXIS_BITS = 5;
 const uint FORMAT_NORMALS = 1 << 29;
 const uint FORMAT_UVS = 1 << 30;
+const uint FORMAT_REACHES = 0x80000000;
+// A vertex's reach is the length of its longest edge, or 0 if that is short: the top bits of a float.
+const uint REACH_BITS = 16;
 
 // Its bits start at `first_word`: every triangle's three corners, then, from the next whole word,
-// every vertex's position, normal and UV.
+// every vertex's position, normal, UV and reach.
 struct Cluster {
     vec3 center;
     uint cone; // snorm8 axis and cutoff
     vec3 half_extent;
-    uint lengths; // radius and longest edge, as unorm16 shares of the box's diagonal
+    uint lengths; // radius, and longest edge or reach, as unorm16 shares of twice the box's diagonal
     vec3 origin;
     float grid_step; // position = origin + integer * grid_step; 0 if positions are plain floats
     uint first_word;

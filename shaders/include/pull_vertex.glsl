@@ -3,8 +3,7 @@
 #define PULL_VERTEX_GLSL
 
 #include "draw_order.glsl"
-#include "geometry.glsl"
-#include "screen.glsl"
+#include "hardware_vertex.glsl"
 
 invariant gl_Position;
 
@@ -25,8 +24,8 @@ Pulled pull_vertex() {
         // A triangle that was culled or is not there has one vertex at all corners, and draws nothing.
         vertex = (triangle_masks[item][triangle / 32] >> (triangle % 32) & 1) != 0 ? read_corners(drawn, triangle)[index % 3] : 0;
     }
-    vec4 clip = clip_position(drawn, vertex);
-    gl_Position = snap(clip, to_screen(clip));
+    ScreenVertex screen;
+    gl_Position = hardware_vertex(drawn, vertex, screen);
     return Pulled(drawn, vertex, pack_id(item, triangle));
 }
 

@@ -10,10 +10,11 @@ const int SUBPIXELS = 1 << SUBPIXEL_BITS;
 // In subpixels from the picture's centre; keeps edge functions within their integers.
 const float GUARD_BAND = float(1 << 22);
 
-// ScreenVertex.outside has a bit for each clipping plane, then this one.
+// ScreenVertex.outside has a bit for each clipping plane, then these.
 const uint OUTSIDE_PLANES = 63;
 const uint OUTSIDE_DEPTH_RANGE = 16 | 32;
 const uint OFF_GRID = 64; // behind the eye or beyond the guard band: `xy` means nothing
+const uint UNSNAPPED = 128; // see hardware_vertex
 
 struct ScreenVertex {
     ivec2 xy; // subpixels from the top left
@@ -34,12 +35,6 @@ ScreenVertex to_screen(vec4 clip) {
         | (clip.y < -clip.w ? 4 : 0) | (clip.y > clip.w ? 8 : 0)
         | (clip.z < 0.0 ? 16 : 0) | (clip.z > clip.w ? 32 : 0) | (on_grid ? 0 : OFF_GRID);
     return ScreenVertex(ivec2(on_grid ? from_center : vec2(0.0)) + center_subpixels(), depth, outside);
-}
-
-// `clip`, moved to where the hardware will snap it onto the same grid point.
-vec4 snap(vec4 clip, ScreenVertex screen) {
-    precise vec2 xy = vec2(screen.xy - center_subpixels()) / (frame.half_size * float(SUBPIXELS)) * clip.w;
-    return (screen.outside & OFF_GRID) != 0 ? clip : vec4(xy, clip.zw);
 }
 
 // The pixels from `low` to `high`, both included.

@@ -6,6 +6,7 @@
 #define TRIANGLE_CULL_GLSL
 
 #include "cluster_screen.glsl"
+#include "hardware_vertex.glsl"
 #include "hiz.glsl"
 
 // Told of each sample that a small triangle may cover, and whether it surely does.
@@ -43,7 +44,8 @@ uint cull_triangle(uvec3 corners, bool double_sided, int most_samples) {
     ScreenVertex a = shared_vertex(corners.x), b = shared_vertex(corners.y), c = shared_vertex(corners.z);
     if ((a.outside & b.outside & c.outside & OUTSIDE_PLANES) != 0) return OFF_SCREEN;
     // Clipping makes new vertices, about which nothing is known.
-    if ((a.outside | b.outside | c.outside) != 0) return KEPT;
+    uint outside = a.outside | b.outside | c.outside;
+    if ((outside & ~UNSNAPPED) != 0) return KEPT;
 
     // With Y down, a back face has a positive cross product.
     int slack = int(frame.snap_slack);
@@ -53,7 +55,7 @@ uint cull_triangle(uvec3 corners, bool double_sided, int most_samples) {
 
     PixelRect rect = samples_within(min(a.xy, min(b.xy, c.xy)) - slack, max(a.xy, max(b.xy, c.xy)) + slack);
     // Floats hold whole numbers exactly below 2^24.
-    bool no_area = enabled(FLAG_EXACT_SNAP) && terms.x == terms.y && abs(terms.x) < 16777216.0;
+    bool no_area = enabled(FLAG_EXACT_SNAP) && outside == 0 && terms.x == terms.y && abs(terms.x) < 16777216.0;
     if (is_empty(rect) || no_area) return NO_SAMPLE;
     vec2 depth_range = vec2(min(a.depth, min(b.depth, c.depth)), max(a.depth, max(b.depth, c.depth)));
     // Only the late phase has a pyramid of this frame, whose verdict is final.

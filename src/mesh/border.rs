@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use rayon::prelude::*;
 
 use super::disjoint_sets::DisjointSets;
-use super::patch::{OPEN, PINNED, Patch};
+use super::patch::{OPEN, PINNED, Patch, Vertex};
 use crate::math::Aabb;
 
 /// An open border this large, relative to its mesh, is an outline, as a tile has, and not a hole.
@@ -62,20 +62,32 @@ fn pin_outlines(patch: &mut Patch) {
     }
 }
 
+/// What all the meshes with an open edge at one position must agree on.
+struct Meeting {
+    first_mesh: usize,
+    is_shared: bool,
+    reach: f32,
+}
+
 fn pin_shared(patches: &mut [Patch]) {
-    let mut sole_owners = HashMap::new();
-    for (index, patch) in patches.iter().enumerate() {
+    let key = |vertex: &Vertex| vertex.position.to_array().map(f32::to_bits);
+    let mut meetings = HashMap::new();
+    for (mesh, patch) in patches.iter().enumerate() {
         for vertex in patch.vertices.iter().filter(|vertex| vertex.flags & OPEN != 0) {
-            let key = vertex.position.to_array().map(f32::to_bits);
-            let owner = sole_owners.entry(key).or_insert(Some(index));
-            *owner = owner.filter(|&owner| owner == index);
+            let meeting = meetings.entry(key(vertex)).or_insert(Meeting {
+                first_mesh: mesh,
+                is_shared: false,
+                reach: 0.0,
+            });
+            meeting.is_shared |= meeting.first_mesh != mesh;
+            meeting.reach = meeting.reach.max(vertex.reach);
         }
     }
     patches.par_iter_mut().for_each(|patch| {
         for vertex in patch.vertices.iter_mut().filter(|vertex| vertex.flags & OPEN != 0) {
-            if sole_owners[&vertex.position.to_array().map(f32::to_bits)].is_none() {
-                vertex.flags |= PINNED;
-            }
+            let meeting = &meetings[&key(vertex)];
+            vertex.flags |= if meeting.is_shared { PINNED } else { 0 };
+            vertex.reach = meeting.reach;
         }
     });
 }

@@ -7,8 +7,8 @@ use glam::{UVec3, Vec2, Vec3, Vec3Swizzles};
 
 use super::patch::{Patch, positions_of};
 use crate::layout::{
-    CLUSTER_BITS, Cluster, FORMAT_AXES_SHIFT, FORMAT_AXIS_BITS, FORMAT_NORMALS, FORMAT_UVS,
-    NORMAL_AXIS_BITS,
+    CLUSTER_BITS, Cluster, FORMAT_AXES_SHIFT, FORMAT_AXIS_BITS, FORMAT_NORMALS, FORMAT_REACHES,
+    FORMAT_UVS, NORMAL_AXIS_BITS, REACH_BITS,
 };
 
 pub(super) struct Encoded {
@@ -34,6 +34,8 @@ pub(super) fn encode(patch: &Patch, finer_group: u32) -> Encoded {
     let axis_bits = most_steps.as_uvec3().map(|most| u32::BITS - most.leading_zeros());
     let (has_normals, has_uvs) = (patch.has_normals(), patch.has_uvs());
 
+    let reach = patch.vertices.iter().map(|vertex| vertex.reach).fold(0.0, f32::max);
+
     let mut bits = BitWriter::default();
     patch.triangles.as_flattened().iter().for_each(|&corner| bits.write(corner, CLUSTER_BITS));
     bits.length = bits.length.next_multiple_of(u32::BITS);
@@ -52,11 +54,15 @@ pub(super) fn encode(patch: &Patch, finer_group: u32) -> Encoded {
         if has_uvs {
             vertex.uv.to_array().into_iter().for_each(|axis| bits.write(axis.to_bits(), u32::BITS));
         }
+        if reach > 0.0 {
+            bits.write(vertex.reach.to_bits() >> (u32::BITS - REACH_BITS), REACH_BITS);
+        }
     }
 
     let mut format =
         (patch.vertices.len() as u32 - 1) | (patch.triangles.len() as u32 - 1) << CLUSTER_BITS;
     format |= if has_normals { FORMAT_NORMALS } else { 0 } | if has_uvs { FORMAT_UVS } else { 0 };
+    format |= if reach > 0.0 { FORMAT_REACHES } else { 0 };
     if on_grid {
         format |= (axis_bits << (FORMAT_AXES_SHIFT + UVec3::new(0, 1, 2) * FORMAT_AXIS_BITS))
             .element_sum();
@@ -65,13 +71,14 @@ pub(super) fn encode(patch: &Patch, finer_group: u32) -> Encoded {
     let edges = patch.triangles.iter().map(|&triangle| patch.edge_lengths(triangle).max_element());
     // One step more than rounding up, for the shader's own rounding.
     let share = |length: f32| {
-        u32::from((length / (2.0 * half_extent.length()) * f32::from(u16::MAX) + 2.0) as u16)
+        u32::from((length / (4.0 * half_extent.length()) * f32::from(u16::MAX) + 2.0) as u16)
     };
     let header = Cluster {
         center,
         cone: normal_cone(patch),
         half_extent,
-        lengths: share(patch.reach(center)) | share(edges.fold(0.0, f32::max)) << u16::BITS,
+        lengths: share(patch.radius_about(center))
+            | share(edges.fold(reach, f32::max)) << u16::BITS,
         origin,
         grid_step: if on_grid { step } else { 0.0 },
         first_word: 0,

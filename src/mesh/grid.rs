@@ -28,14 +28,7 @@ impl Grid {
         if patch.triangles.len() < LEAST_DENSE_TRIANGLES {
             return None;
         }
-        let mut longest_edges = vec![0.0_f32; patch.vertices.len()];
-        for &triangle in &patch.triangles {
-            let longest = patch.edge_lengths(triangle).max_element();
-            for index in triangle {
-                let at_point = &mut longest_edges[patch.vertices[index as usize].point as usize];
-                *at_point = at_point.max(longest);
-            }
-        }
+        let longest_edges = patch.longest_edges();
         let mut lengths: Vec<_> =
             patch.vertices.iter().map(|v| longest_edges[v.point as usize]).collect();
         let typical = *lengths.select_nth_unstable_by(patch.vertices.len() / 2, f32::total_cmp).1;

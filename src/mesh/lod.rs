@@ -173,7 +173,8 @@ impl Group {
         let mut sphere = Sphere::around(members.iter().map(|cluster| cluster.deviation.sphere));
         sphere.radius *= STRICTLY_LARGER;
         let bounds = members.iter().map(|c| c.patch.bounds()).fold(Aabb::EMPTY, Aabb::union);
-        let radius = |center| members.iter().map(|c| c.patch.reach(center)).fold(0.0, f32::max);
+        let radius =
+            |center| members.iter().map(|c| c.patch.radius_about(center)).fold(0.0, f32::max);
         Self {
             clusters: members.iter().map(|c| encode::encode(&c.patch, c.finer_group)).collect(),
             bounds,

@@ -27,6 +27,8 @@ pub(super) struct Vertex {
     /// The same for all the vertices at one position, wherever simplification moves them.
     pub point: u32,
     pub flags: u32,
+    /// The length of the longest edge at this point in the source, or 0 if that is short.
+    pub reach: f32,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -72,6 +74,18 @@ impl Patch {
         Vec3::new(a.distance(b), b.distance(c), c.distance(a))
     }
 
+    /// For each point, the longest edge of the triangles around it.
+    pub fn longest_edges(&self) -> Vec<f32> {
+        let mut lengths = vec![0.0_f32; self.vertices.len()];
+        for &triangle in &self.triangles {
+            let longest = self.edge_lengths(triangle).max_element();
+            for point in triangle.map(|index| self.vertices[index as usize].point as usize) {
+                lengths[point] = lengths[point].max(longest);
+            }
+        }
+        lengths
+    }
+
     pub fn area(&self, triangle: [u32; 3]) -> f32 {
         let [a, b, c] = self.corners(triangle);
         (b - a).cross(c - a).length() * 0.5
@@ -90,7 +104,7 @@ impl Patch {
     }
 
     /// How far the farthest vertex is from `center`, rounded up.
-    pub fn reach(&self, center: Vec3) -> f32 {
+    pub fn radius_about(&self, center: Vec3) -> f32 {
         let distances = self
             .vertices
             .iter()

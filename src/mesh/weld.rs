@@ -9,6 +9,9 @@ use super::patch::{Patch, UV_SEAM, Vertex, positions_of};
 /// as flat shading. Normals of 8 bits an axis stay within it.
 const FLAT_COSINE: f64 = 0.9998;
 
+/// Edges longer than this share of their mesh are recorded; see `hardware_vertex.glsl`.
+const LONG_EDGE_SHARE: f32 = 1.0 / 32.0;
+
 pub(super) fn weld(source: &SourceMesh) -> Patch {
     let has_area = |triangle: &[u32; 3]| face_normal(source, *triangle) != DVec3::ZERO;
     // A triangle of three points in a line stays: it may be what closes a T-junction.
@@ -32,6 +35,7 @@ pub(super) fn weld(source: &SourceMesh) -> Patch {
     let vertices: Vec<_> = (0..source.positions().len()).map(vertex).collect();
     let mut patch = Patch::indexed(&vertices, triangles);
     find_points(&mut patch.vertices);
+    find_reaches(&mut patch);
     patch
 }
 
@@ -75,5 +79,14 @@ fn find_points(vertices: &mut [Vertex]) {
     }
     for (index, &point) in points.iter().enumerate() {
         vertices[index].flags = vertices[point as usize].flags;
+    }
+}
+
+fn find_reaches(patch: &mut Patch) {
+    let least = 2.0 * patch.bounds().half_extent().length() as f32 * LONG_EDGE_SHARE;
+    let longest_edges = patch.longest_edges();
+    for vertex in &mut patch.vertices {
+        let longest = longest_edges[vertex.point as usize];
+        vertex.reach = if longest > least { longest } else { 0.0 };
     }
 }

@@ -47,7 +47,7 @@ pub fn city(scale: Scale) -> Result<SourceScene> {
         base_color_texture: Some(scene.add_texture(ground::texture()?)),
         ..Material::default()
     };
-    let ground = [(scene.add_mesh(ground::mesh(201)?), scene.add_material(paving)?)];
+    let ground = [(scene.add_mesh(ground::mesh(6 * reach + 1)?), scene.add_material(paving)?)];
     place(&mut scene, &ground, Vec2::ZERO, 0.0, 1.0)?;
     for block in (-reach..=reach).flat_map(|x| (-reach..=reach).map(move |z| IVec2::new(x, z))) {
         kit.fill_block(&mut scene, block)?;
