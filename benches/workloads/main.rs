@@ -68,20 +68,6 @@ impl Run<'_> {
             self.headless.submit(&mut self.view, &Shot { scene: self.scene, camera, settings })?;
         }
         let frames = self.headless.finish()?.split_off(self.flight.len());
-        if std::env::var("K").is_ok() && settings.raster == Raster::Compute {
-            let f = frames.last().unwrap();
-            eprintln!(
-                "\n   {:?} tri {}>{} large {}",
-                f.passes
-                    .iter()
-                    .filter(|p| p.1 > 0.04)
-                    .map(|p| (p.0, (p.1 * 1e3) as u32))
-                    .collect::<Vec<_>>(),
-                f.counts.triangles.total(),
-                f.counts.triangles.kept(),
-                f.counts.large_triangles
-            );
-        }
         let mean = frames.iter().map(FrameStats::gpu_ms).sum::<f64>() / frames.len() as f64;
         Ok((!frames.iter().any(FrameStats::lost_geometry)).then_some(mean))
     }

@@ -140,7 +140,7 @@ const uint CLUSTER_THREADS = 32;
 const uint RASTER_THREADS = 64;
 const uint CLUSTERS_PER_DRAW = 64;
 const uint DISTANCE_BINS = 128;
-const uint PIXEL_TILE = 8;
+const uint PIXEL_TILE = 16;
 const uint RASTER_TILE_PX = 64;
 // Vertices are snapped to this many bits below a pixel.
 const uint SNAP_BITS = 8;

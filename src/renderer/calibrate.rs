@@ -34,7 +34,8 @@ impl Renderer {
         mut run: impl FnMut(&mut dyn FnMut(vk::CommandBuffer) -> Result<()>) -> Result<()>,
     ) -> Result<Raster> {
         let capabilities = self.gpu.capabilities.clone();
-        if capabilities.device_type == vk::PhysicalDeviceType::CPU {
+        let has_choice = capabilities.compute_raster || capabilities.mesh_shaders;
+        if !has_choice || capabilities.device_type == vk::PhysicalDeviceType::CPU {
             self.auto = Raster::Indirect;
             return Ok(self.auto);
         }

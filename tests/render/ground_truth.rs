@@ -132,11 +132,12 @@ fn all_paths_draw_the_same_demo() {
         (path.settings.lod_error_px, path.settings.culls) = (1.0, Culls::default());
         let picture = path.render(&scene, camera, UVec2::new(320, 180));
         let first = first.get_or_insert_with(|| picture.clone());
+        // 1e-4 at 1080 rows; snapping shifts a slanted surface by six times as much at 180.
         let apart = first
             .distances()
             .into_iter()
             .zip(picture.distances())
-            .filter(|(a, b)| (a - b).abs() > a * 1e-4)
+            .filter(|(a, b)| (a - b).abs() > a * 6e-4)
             .count();
         assert!(
             apart as f64 <= picture.depth.len() as f64 * 0.0005,
