@@ -20,3 +20,8 @@ pub mod scene;
 
 pub use error::{Error, Result};
 pub use {ash, glam};
+
+/// Runs the manual's example as a test.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct Manual;
