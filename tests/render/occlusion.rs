@@ -38,11 +38,12 @@ fn a_slit_on_the_last_row_and_column_stays_open_at_any_size() {
 fn a_box_is_seen_as_soon_as_it_peeks_past_a_wall() {
     on_every_path(|path| {
         let (mut view, mut seen, mut hidden) = (View::new(SIZE), 0, 0);
-        for width in [3.0, 13.0, 47.0] {
-            for edge in (-12..8).map(|step| f64::from(step) * 0.37 + 3.0).chain([-20.0]) {
+        // The wall ends where texels of several levels do, and the boxes are nearly four texels wide.
+        for width in [3.0, 15.0, 30.0, 47.0] {
+            for edge in (-12..8).map(|step| f64::from(step) * 0.37 + 8.0).chain([-20.0]) {
                 let mut world = World::new();
                 world
-                    .block([-99.0, -99.0, -2.0], [3.0, 99.0, -1.0])
+                    .block([-99.0, -99.0, -2.0], [8.0, 99.0, -1.0])
                     .block([edge - width, 0.0, -9.0], [edge, width, -8.0]);
                 let scene = path.upload(&world.build());
                 let (picture, counts) =
