@@ -18,14 +18,15 @@ void main() {
     uint members = 0, verdict = KEPT;
     if (index < frame.instance_group_count) {
         InstanceGroup group = instance_groups[index];
-        members = pass.phase == PHASE_EARLY ? group.members & members_in_batch(index) : late_members[index];
+        members = group.members & members_in_batch(index);
+        if (pass.phase == PHASE_LATE || enabled(FLAG_CPU_MEMBERS)) members &= waiting_members[index];
         Footprint print;
         if (members != 0) verdict = cull_box(WORLD, Bounds(group.center, group.half_extent, length(group.half_extent)), print);
         if (verdict == UNSEEN) {
             add_cover(print, to_relative(place(WORLD, frame.now), group.center), group.cover);
             verdict = KEPT;
         }
-        if (pass.phase == PHASE_EARLY) late_members[index] = verdict == DEFERRED ? members : 0;
+        if (pass.phase == PHASE_EARLY) waiting_members[index] = verdict == DEFERRED ? members : 0;
     }
     report(STAGE_INSTANCE_GROUPS, verdict, bitCount(members));
     append_run(Run(LIST_INSTANCE_GROUPS + pass.phase, uvec2(index, members), members != 0 && verdict == KEPT ? 1 : 0));

@@ -54,5 +54,5 @@ void main() {
     }
     report(STAGE_INSTANCES, verdict, 1);
     append_run(run);
-    if (member == 0 && deferred_members[local_group] != 0) late_members[group.x] = deferred_members[local_group];
+    if (member == 0 && deferred_members[local_group] != 0) waiting_members[group.x] = deferred_members[local_group];
 }

@@ -17,6 +17,7 @@ pub mod mesh;
 mod passes;
 pub mod renderer;
 pub mod scene;
+pub mod visibility;
 
 pub use error::{Error, Result};
 pub use {ash, glam};

@@ -24,8 +24,8 @@ layout(push_constant) uniform PassBlock { Pass pass; };
 VIEW(BINDING_FRAME) uniform FrameBlock { Frame frame; };
 VIEW(BINDING_COUNTERS) WRITABLE buffer CounterBlock { Counters counters; };
 VIEW(BINDING_ITEMS) WRITABLE buffer ItemBlock { uvec2 items[]; };
-// For each instance group, the members that wait for the late phase.
-VIEW(BINDING_LATE_MEMBERS) WRITABLE buffer LateMemberBlock { uint late_members[]; };
+// For each instance group, the members that the next phase is to test.
+VIEW(BINDING_WAITING_MEMBERS) WRITABLE buffer WaitingMemberBlock { uint waiting_members[]; };
 // Beside the hardware lists: x is the item at this sorted position, y is this item's bin and rank.
 VIEW(BINDING_ORDER) WRITABLE buffer OrderBlock { uvec2 order[]; };
 // Beside the hardware lists: a bit for each triangle that survived.

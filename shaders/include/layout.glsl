@@ -220,7 +220,8 @@ const uint FLAG_HARDWARE_RASTER = 64;
 const uint FLAG_COMPUTE_RASTER = 128;
 const uint FLAG_FRONT_TO_BACK = 256;
 const uint FLAG_EXACT_SNAP = 512; // the hardware's grid is ours, and floats reach every point of it
-const uint FLAG_BATCHED = 1024; // more of this picture may follow
+const uint FLAG_CPU_MEMBERS = 1024; // the CPU has chosen which instances to start from
+const uint FLAG_BATCHED = 2048; // more of this picture may follow
 
 // Shaders work relative to the eye, which is `eye + eye_low`, to stay precise far from the origin.
 struct Viewpoint {
@@ -287,7 +288,7 @@ const uint SET_VIEW = 0;
 const uint BINDING_FRAME = 0;
 const uint BINDING_COUNTERS = 1;
 const uint BINDING_ITEMS = 2;
-const uint BINDING_LATE_MEMBERS = 3;
+const uint BINDING_WAITING_MEMBERS = 3;
 const uint BINDING_ORDER = 4;
 const uint BINDING_TRIANGLE_MASKS = 5;
 const uint BINDING_INDICES = 6;

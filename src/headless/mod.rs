@@ -12,7 +12,7 @@ pub use device::DeviceOptions;
 use crate::error::{Error, Result};
 use crate::gpu::Gpu;
 use crate::renderer::{
-    Batch, Counts, FrameStats, GpuScene, Overflow, Picture, Raster, Renderer, Shot, View,
+    Batch, Counts, CpuCull, FrameStats, GpuScene, Overflow, Picture, Raster, Renderer, Shot, View,
 };
 use crate::scene::Scene;
 use instance::Instance;
@@ -30,10 +30,12 @@ pub struct Headless {
 }
 
 /// How a whole picture was drawn.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct Outcome {
     /// The path that drew it.
     pub raster: Raster,
+    /// The CPU's culls that were on.
+    pub cpu_culls: Vec<CpuCull>,
     /// The counts of all its batches together.
     pub counts: Counts,
     /// How many parts it was drawn in: 1, unless a list could not grow far enough.
@@ -89,6 +91,7 @@ impl Headless {
     pub fn draw(&mut self, view: &mut View, shot: &Shot) -> Result<Outcome> {
         let mut outcome = Outcome {
             raster: shot.settings.raster,
+            cpu_culls: Vec::new(),
             counts: Counts::default(),
             batches: 0,
             overflows: 0,
@@ -102,7 +105,7 @@ impl Headless {
             self.submit_batch(view, shot, batch.as_ref())?;
             self.wait()?;
             let stats = self.finished.pop().expect("the frame just waited for is the last");
-            outcome.raster = stats.raster;
+            (outcome.raster, outcome.cpu_culls) = (stats.raster, stats.cpu_culls);
             outcome.overflows += u32::from(stats.overflow != Overflow::None);
             let Overflow::LostGeometry { load } = stats.overflow else {
                 outcome.counts += stats.counts;

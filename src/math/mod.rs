@@ -2,7 +2,9 @@
 
 mod bounds;
 mod camera;
+mod frustum;
 
 pub use bounds::Aabb;
 pub(crate) use bounds::{Sphere, largest_stretch};
 pub use camera::{Camera, Lens, Projection};
+pub use frustum::Frustum;

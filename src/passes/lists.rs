@@ -68,7 +68,7 @@ pub(crate) struct Lists {
     pub places: [List; LIST_COUNT as usize],
     pub draws_per_class: u32,
     pub items: Buffer,
-    pub late_members: Buffer,
+    pub waiting_members: Buffer,
     pub order: Buffer,
     pub triangle_masks: Buffer,
     pub indices: Buffer,
@@ -103,8 +103,8 @@ impl Lists {
             places,
             draws_per_class,
             items: buffer("work lists", item_count, ITEM_BYTES, Usage::empty())?,
-            late_members: buffer(
-                "late members",
+            waiting_members: buffer(
+                "waiting members",
                 capacities.of(LIST_INSTANCE_GROUPS),
                 4,
                 Usage::empty(),
@@ -132,8 +132,8 @@ impl Lists {
     }
 
     pub fn bytes(&self) -> u64 {
-        let Self { items, late_members, order, triangle_masks, indices, draws, .. } = self;
-        [items, late_members, order, triangle_masks, indices, draws]
+        let Self { items, waiting_members, order, triangle_masks, indices, draws, .. } = self;
+        [items, waiting_members, order, triangle_masks, indices, draws]
             .map(|buffer| buffer.bytes)
             .iter()
             .sum()

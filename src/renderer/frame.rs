@@ -4,7 +4,7 @@ use ash::vk;
 
 use super::{Raster, Settings};
 use crate::error::Result;
-use crate::gpu::{Commands, DepthUse, Stage};
+use crate::gpu::{Buffer, Commands, DepthUse, Stage};
 use crate::layout::Frame;
 use crate::passes::{
     Inputs, Phase, compact_indices, cull, cull_triangles, forward, hardware_ids, order, pyramid,
@@ -14,6 +14,8 @@ use crate::passes::{
 pub(super) struct Plan<'a> {
     pub inputs: Inputs<'a>,
     pub uniform: &'a Frame,
+    /// A bit for each instance that the CPU's culls kept, if any ran.
+    pub cpu_members: Option<&'a Buffer>,
     /// Its raster path is not `Auto`.
     pub settings: Settings,
     pub mesh_shaders: bool,
@@ -53,6 +55,9 @@ impl Plan<'_> {
             }
             commands.write(&targets.frame, self.uniform);
             commands.zero(&targets.counters);
+            if let Some(members) = self.cpu_members {
+                commands.copy(members, &self.inputs.lists.waiting_members);
+            }
             if self.clears {
                 commands.zero(&targets.visibility);
             }

@@ -14,6 +14,7 @@ use crate::math::Aabb;
 use crate::mesh::Mesh;
 use crate::passes::{Capacities, Contents};
 use crate::scene::{Lighting, Scene};
+use crate::visibility::Bvh;
 
 /// A scene that a [`Renderer`](super::Renderer) has uploaded. It may be dropped at any time.
 pub struct GpuScene {
@@ -26,6 +27,7 @@ pub struct GpuScene {
     pub(super) cluster_count: u32,
     /// The most that any frame can ask of each list.
     pub(super) worst_case: Capacities,
+    pub(super) bvh: Bvh,
 }
 
 pub(super) struct SceneStorage {
@@ -62,7 +64,7 @@ impl GpuScene {
     ) -> Result<(Self, Vec<Buffer>)> {
         let (meshes, placed) =
             rayon::join(|| PackedMeshes::new(scene.meshes()), || PackedInstances::new(scene));
-        let meshes = meshes?;
+        let (meshes, placed) = (meshes?, placed?);
         let materials: Vec<_> = scene.materials().iter().map(pack_material).collect();
         let arrays: [(_, _, &[u8]); _] = [
             (
@@ -112,10 +114,11 @@ impl GpuScene {
             lighting: scene.lighting,
             storage: Arc::new(SceneStorage { gpu: gpu.clone(), set, buffers, textures }),
             contents,
-            bounds: placed.bounds,
+            bounds: placed.bvh.bounds(),
             instance_count: placed.instances.len() as u32,
             cluster_count: meshes.clusters.len() as u32,
             worst_case: worst_case(scene, &placed),
+            bvh: placed.bvh,
         };
         Ok((uploaded, staging))
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::view::Demand;
-use super::{Counts, FrameStats, Raster, sizing};
+use super::{Counts, CpuCull, FrameStats, Raster, sizing};
 use crate::error::Result;
 use crate::gpu::{Buffer, Gpu, Memory, Queries};
 use crate::layout::Counters;
@@ -18,6 +18,7 @@ pub(super) struct Meter {
 pub(super) struct Report {
     pub meter: Meter,
     pub raster: Raster,
+    pub cpu_culls: Vec<CpuCull>,
     pub capacities: Capacities,
     pub demand: Arc<Demand>,
 }
@@ -56,7 +57,9 @@ impl InFlight {
     pub fn retire(&mut self, completed_frame: u64) -> Result<Vec<FrameStats>> {
         let mut finished = Vec::new();
         for entry in self.entries.extract_if(.., |entry| entry.frame_number <= completed_frame) {
-            let Some(Report { meter, raster, capacities, demand }) = entry.report else { continue };
+            let Some(Report { meter, raster, cpu_culls, capacities, demand }) = entry.report else {
+                continue;
+            };
             let counters = &meter.counters.read::<Counters>(1)[0];
             let (asked, overflow) = sizing::demand(counters, capacities);
             demand.raise(asked);
@@ -66,6 +69,7 @@ impl InFlight {
                 passes: meter.queries.pass_times()?,
                 counts: Counts::of(counters, meter.queries.fragments()?),
                 overflow,
+                cpu_culls,
             });
             self.spare_meters.push(meter);
         }

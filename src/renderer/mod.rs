@@ -2,6 +2,7 @@
 
 mod batch;
 mod calibrate;
+mod cpu_culls;
 mod frame;
 mod gpu_scene;
 mod in_flight;
@@ -23,7 +24,7 @@ pub use gpu_scene::{GpuScene, SceneMemory};
 pub use picture::{Differences, Picture, Readback};
 pub use settings::{Culls, Raster, Settings};
 pub use sizing::ListLimits;
-pub use stats::{Counts, FrameStats, Funnel, Overflow};
+pub use stats::{Counts, CpuCull, FrameStats, Funnel, Overflow};
 pub use view::{MAX_SIZE_PX, View, ViewImages};
 
 use crate::error::{Error, Result, ensure};
@@ -118,7 +119,7 @@ impl Renderer {
         Ok(uploaded)
     }
 
-    /// Records one frame of `view`. Its cost on the CPU does not depend on the scene.
+    /// Records one frame of `view`. Unless a CPU cull is on, its cost does not depend on the scene.
     ///
     /// # Errors
     /// The camera, size or settings are invalid, the device lacks the raster path, or memory runs out.
@@ -167,6 +168,7 @@ impl Renderer {
             history,
             batch,
         );
+        let (cpu_members, cpu_culls) = cpu_culls::run(&self.gpu, shot, view.size)?;
         let plan = frame::Plan {
             inputs: Inputs {
                 targets: &storage.targets,
@@ -174,6 +176,7 @@ impl Renderer {
                 contents: shot.scene.contents,
             },
             uniform: &uniform,
+            cpu_members: cpu_members.as_ref(),
             settings: Settings { raster, ..shot.settings },
             mesh_shaders: self.gpu.capabilities.mesh_shaders,
             new_targets: last.is_none(),
@@ -194,6 +197,7 @@ impl Renderer {
         let report = Report {
             meter,
             raster,
+            cpu_culls,
             capacities: storage.lists.capacities,
             demand: view.asked.clone(),
         };
@@ -203,7 +207,7 @@ impl Renderer {
             .hiz
             .then_some(History { camera: shot.camera, viewpoint: uniform.now });
         let drawn = Drawn { storage, scene: shot.scene.storage.clone(), clip_from_view, history };
-        self.in_flight.hold(recording.frame_number, drawn.clone(), Some(report));
+        self.in_flight.hold(recording.frame_number, (drawn.clone(), cpu_members), Some(report));
         view.drawn = Some(drawn);
         Ok(())
     }

@@ -11,6 +11,7 @@ use crate::layout::{
 use crate::math::{Aabb, largest_stretch};
 use crate::mesh::Mesh;
 use crate::scene::{Instance, Material, Scene, TextureId};
+use crate::visibility::Bvh;
 
 /// All meshes, end to end.
 #[derive(Default)]
@@ -74,50 +75,49 @@ impl PackedMeshes {
 pub(super) struct PackedInstances {
     pub instances: Vec<layout::Instance>,
     pub groups: Vec<layout::InstanceGroup>,
-    pub bounds: Aabb,
+    /// Its order is theirs, so its result is a word of bits for each group.
+    pub bvh: Bvh,
 }
 
 const GROUP_SIZE: usize = INSTANCE_GROUP_SIZE as usize;
 
 impl PackedInstances {
-    pub fn new(scene: &Scene) -> Self {
-        let bounds_of = |index: u32| world_bounds(scene, &scene.instances()[index as usize]);
-        let place = |(index, instance): (usize, &Instance)| {
-            let has_size = (largest_stretch(&instance.world_from_mesh.matrix3) as f32).is_normal();
-            let bounds = bounds_of(index as u32);
-            (has_size && !bounds.is_empty()).then(|| (bounds.center().as_vec3(), index as u32))
-        };
-        let mut order: Vec<_> =
-            scene.instances().par_iter().enumerate().filter_map(place).collect();
-        gather_neighbours(&mut order);
-
-        let enclose = |members: &[(Vec3, u32)]| {
+    pub fn new(scene: &Scene) -> Result<Self> {
+        let boxes: Vec<_> =
+            scene.instances().par_iter().map(|instance| world_bounds(scene, instance)).collect();
+        let bvh = Bvh::new(&boxes)?;
+        let instance = |index: &u32| &scene.instances()[*index as usize];
+        let enclose = |members: &[u32]| {
             let bounds =
-                members.iter().map(|&(_, index)| bounds_of(index)).fold(Aabb::EMPTY, Aabb::union);
+                members.iter().map(|&index| boxes[index as usize]).fold(Aabb::EMPTY, Aabb::union);
             let (center, half_extent) = bounds.to_f32();
-            let cover = members
-                .iter()
-                .map(|&(_, index)| cover(scene, &scene.instances()[index as usize]))
-                .sum();
-            let members = NONE >> (GROUP_SIZE - members.len());
-            (layout::InstanceGroup { center, members, half_extent, cover }, bounds)
+            let cover = members.iter().map(|index| cover(scene, instance(index))).sum();
+            layout::InstanceGroup {
+                center,
+                members: NONE >> (GROUP_SIZE - members.len()),
+                half_extent,
+                cover,
+            }
         };
-        let (groups, bounds): (_, Vec<_>) = order.par_chunks(GROUP_SIZE).map(enclose).unzip();
-        let pack =
-            |&(_, index): &(Vec3, u32)| pack_instance(scene, &scene.instances()[index as usize]);
-        Self {
-            instances: order.par_iter().map(pack).collect(),
-            groups,
-            bounds: bounds.into_iter().fold(Aabb::EMPTY, Aabb::union),
-        }
+        Ok(Self {
+            instances: bvh
+                .order()
+                .par_iter()
+                .map(|index| pack_instance(scene, instance(index)))
+                .collect(),
+            groups: bvh.order().par_chunks(GROUP_SIZE).map(enclose).collect(),
+            bvh,
+        })
     }
 }
 
 /// Holds the instance as the GPU draws it, whose single precision may move a vertex a little.
+/// Empty if there is nothing to draw.
 fn world_bounds(scene: &Scene, instance: &Instance) -> Aabb {
     let local = scene.meshes()[instance.mesh.index()].bounds;
-    if local.is_empty() {
-        return local;
+    let has_size = (largest_stretch(&instance.world_from_mesh.matrix3) as f32).is_normal();
+    if local.is_empty() || !has_size {
+        return Aabb::EMPTY;
     }
     let reach = instance.world_from_mesh.matrix3.abs() * local.min.abs().max(local.max.abs());
     let rounding = reach * 8.0 * f64::from(f32::EPSILON);
@@ -129,20 +129,6 @@ fn world_bounds(scene: &Scene, instance: &Instance) -> Aabb {
 fn cover(scene: &Scene, instance: &Instance) -> f32 {
     let scale = instance.world_from_mesh.matrix3.determinant().abs().cbrt() as f32;
     scene.meshes()[instance.mesh.index()].area * scale * scale / 4.0
-}
-
-/// Splits at the median of the longest axis until each group's worth of instances is a tight box.
-fn gather_neighbours(instances: &mut [(Vec3, u32)]) {
-    if instances.len() <= GROUP_SIZE {
-        return;
-    }
-    let axis = Aabb::around(instances.iter().map(|(center, _)| center.as_dvec3()))
-        .half_extent()
-        .max_position();
-    let middle = (instances.len() / 2).next_multiple_of(GROUP_SIZE);
-    instances.select_nth_unstable_by(middle, |a, b| a.0[axis].total_cmp(&b.0[axis]));
-    let (low, high) = instances.split_at_mut(middle);
-    rayon::join(|| gather_neighbours(low), || gather_neighbours(high));
 }
 
 fn pack_instance(scene: &Scene, instance: &Instance) -> layout::Instance {

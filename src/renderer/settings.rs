@@ -75,16 +75,19 @@ pub struct Culls {
     pub triangle: bool,
     /// Anything behind what is already drawn, in two phases.
     pub hiz: bool,
+    /// Instances outside the view, on the CPU, before the GPU sees any. Off by default.
+    pub bvh: bool,
 }
 
 impl Culls {
     /// Draws everything.
-    pub const NONE: Self = Self { frustum: false, cone: false, triangle: false, hiz: false };
+    pub const NONE: Self =
+        Self { frustum: false, cone: false, triangle: false, hiz: false, bvh: false };
 }
 
 impl Default for Culls {
     fn default() -> Self {
-        Self { frustum: true, cone: true, triangle: true, hiz: true }
+        Self { frustum: true, cone: true, triangle: true, hiz: true, ..Self::NONE }
     }
 }
 
@@ -97,13 +100,14 @@ impl FromStr for Culls {
         for name in list.split(',') {
             match name.trim().to_ascii_lowercase().as_str() {
                 "none" => {}
-                "default" => culls = Self::default(),
+                "default" => culls = Self { bvh: culls.bvh, ..Self::default() },
                 "frustum" => culls.frustum = true,
                 "cone" => culls.cone = true,
                 "triangle" => culls.triangle = true,
                 "hiz" => culls.hiz = true,
+                "bvh" => culls.bvh = true,
                 _ => {
-                    let known = "default, none, frustum, cone, triangle and hiz";
+                    let known = "default, none, frustum, cone, triangle, hiz and bvh";
                     return Err(Error::Invalid(format!(
                         "there is no cull {name:?}; there are {known}"
                     )));

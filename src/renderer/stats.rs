@@ -152,6 +152,19 @@ pub enum Overflow {
     },
 }
 
+/// What one of the CPU's culls did to the instances, ahead of the GPU's [`Counts`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct CpuCull {
+    /// Its name among the [`Culls`](super::Culls).
+    pub name: &'static str,
+    /// How long it took, in milliseconds.
+    pub ms: f64,
+    /// How many it took in.
+    pub taken: u64,
+    /// How many it let through.
+    pub kept: u64,
+}
+
 /// The report on one recorded frame of one view.
 #[derive(Clone, Debug)]
 pub struct FrameStats {
@@ -161,7 +174,9 @@ pub struct FrameStats {
     pub raster: Raster,
     /// Each pass in order, with its GPU time in milliseconds. Most run once in each phase.
     pub passes: Vec<(&'static str, f64)>,
-    /// What each stage took in and let through.
+    /// The CPU's culls that were on, in order.
+    pub cpu_culls: Vec<CpuCull>,
+    /// What each stage on the GPU took in and let through.
     pub counts: Counts,
     /// Whether everything fitted.
     pub overflow: Overflow,

@@ -43,6 +43,7 @@ pub(super) fn frame_uniform(
         (targets.rasterisers.compute, layout::FLAG_COMPUTE_RASTER),
         (settings.front_to_back, layout::FLAG_FRONT_TO_BACK),
         (snaps_exactly, layout::FLAG_EXACT_SNAP),
+        (settings.culls.bvh, layout::FLAG_CPU_MEMBERS),
         (batch.is_some(), layout::FLAG_BATCHED),
     ]);
     let batch = batch.cloned().unwrap_or_else(|| Batch::whole(scene));

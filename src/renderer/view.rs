@@ -172,7 +172,7 @@ impl View {
             (layout::BINDING_FRAME, Descriptor::Buffer(&targets.frame)),
             (layout::BINDING_COUNTERS, Descriptor::Buffer(&targets.counters)),
             (layout::BINDING_ITEMS, Descriptor::Buffer(&lists.items)),
-            (layout::BINDING_LATE_MEMBERS, Descriptor::Buffer(&lists.late_members)),
+            (layout::BINDING_WAITING_MEMBERS, Descriptor::Buffer(&lists.waiting_members)),
             (layout::BINDING_ORDER, Descriptor::Buffer(&lists.order)),
             (layout::BINDING_TRIANGLE_MASKS, Descriptor::Buffer(&lists.triangle_masks)),
             (layout::BINDING_INDICES, Descriptor::Buffer(&lists.indices)),

@@ -247,6 +247,35 @@ fn each_cull_alone_removes_something_and_changes_nothing() {
 }
 
 #[test]
+fn the_bvh_alone_keeps_from_the_gpu_what_the_frustum_would_cull() {
+    let scene = World::new()
+        .add(cube(), lattice(21, 5).map(|place| placed(place.into(), [0.3; 3])))
+        .build();
+    on_every_path(|path| {
+        let (scene, mut view) = (path.upload(&scene), View::new(SIZE));
+        for camera in [
+            perspective([0.0, 0.0, 3.0], [4.0, 1.0, 0.0]),
+            orthographic([7.0, -2.0, -1.5], 6.0),
+            perspective([0.0, 0.0, 3.0], [0.0, 0.0, 9.0]),
+        ] {
+            let [on_gpu, on_cpu] = ["frustum", "bvh"].map(|cull| {
+                path.settings.culls = only(cull);
+                path.check_frame(&mut view, &scene, camera).1.instances
+            });
+            let report = path.render_in(&mut view, &scene, camera).1.cpu_culls[0];
+            assert_eq!(
+                (report.taken, report.kept, on_cpu.off_screen),
+                (21 * 21 * 5, on_cpu.total(), 0)
+            );
+            assert!(
+                report.kept <= on_gpu.kept() && on_gpu.off_screen > 1000,
+                "{report:?} {on_gpu:?}"
+            );
+        }
+    });
+}
+
+#[test]
 fn small_triangles_hide_each_other_ahead_of_the_hardware() {
     // In one mesh and nearly at one depth, where no box or pyramid can tell them apart.
     let layers = [-5.0, -5.01, -5.02].map(|z| placed([0.013, 0.007, z], [1.0; 3]));

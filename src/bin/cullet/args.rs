@@ -93,7 +93,7 @@ pub struct Options {
     /// auto, indirect, mesh, compute or mixed
     #[arg(long, value_name = "PATH", default_value = "auto")]
     pub raster: Raster,
-    /// default, none, or a comma-separated list from frustum, cone, triangle and hiz
+    /// default, none, or a comma-separated list from frustum, cone, triangle, hiz and bvh
     #[arg(long, value_name = "LIST", default_value = "default")]
     pub cull: Culls,
     /// On the indirect path, shade in one pass with no Z-prepass

@@ -84,6 +84,7 @@ fn results(
         "passes": mean_passes(frames),
         "slowest_frame_passes": slowest.map(|frame| mean_passes(&frames[frame..=frame])),
         "fragments_per_pixel": report::fragments_per_pixel(&counts, count, options.size),
+        "cpu_culls": report::cpu_culls(&frames.iter().map(|frame| &frame.cpu_culls[..]).collect::<Vec<_>>()),
         "counts": report::counts(&counts, count),
         "memory": {
             "total_bytes": stage.headless.gpu().reserved_bytes(),

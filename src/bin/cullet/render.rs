@@ -42,6 +42,7 @@ pub fn run(options: &Options, files: &Files) -> Result<()> {
         "overflows": outcome.overflows,
         "batches": outcome.batches,
         "fragments_per_pixel": report::fragments_per_pixel(&outcome.counts, 1, options.size),
+        "cpu_culls": report::cpu_culls(&[&outcome.cpu_culls]),
         "counts": report::counts(&outcome.counts, 1),
     });
     if options.json {

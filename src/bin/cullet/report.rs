@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use cullet::glam::UVec2;
-use cullet::renderer::{Counts, Funnel};
+use cullet::renderer::{Counts, CpuCull, Funnel};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde_json::{Value, json};
 
@@ -114,6 +114,19 @@ pub fn counts(counts: &Counts, frames: u32) -> Value {
         "large_triangles": mean(counts.large_triangles),
         "triangles_rasterized": mean(counts.triangles.kept()),
     })
+}
+
+/// The mean time and counts of each of the CPU's culls, over frames that all ran the same ones.
+pub fn cpu_culls(frames: &[&[CpuCull]]) -> Value {
+    let summary = |(nth, cull): (usize, &CpuCull)| {
+        let mean = |field: fn(&CpuCull) -> f64| {
+            frames.iter().map(|culls| field(&culls[nth])).sum::<f64>() / frames.len() as f64
+        };
+        let (ms, kept) =
+            (rounded(mean(|cull| cull.ms)), mean(|cull| cull.kept as f64).round() as u64);
+        (cull.name, json!({ "ms": ms, "in": cull.taken, "out": kept }))
+    };
+    frames[0].iter().enumerate().map(summary).collect()
 }
 
 /// Null where no forward pass ran, or the device cannot count.
