@@ -75,7 +75,7 @@ void main() {
     uvec2 work = items[item];
     Drawn drawn = load_drawn(id_item(work.x));
     uvec3 corners = read_corners(drawn, id_local(work.x));
-    LargeTriangle triangle = set_up(corner_clips(drawn, corners), is_double_sided(drawn.instance));
+    LargeTriangle triangle = set_up(corner_positions(drawn, corners), is_double_sided(drawn.instance));
     if (is_empty(triangle.rect)) return;
 
     ivec2 first_tile = ivec2(work.y & 0xFFFF, work.y >> 16);

@@ -14,12 +14,12 @@ vec4 shade_triangle(uint id, ivec2 pixel) {
     Drawn drawn = load_drawn(id_item(id));
     Cluster cluster = drawn.cluster;
     uvec3 corners = read_corners(drawn, id_local(id));
-    vec3 a = relative_position(drawn, corners.x), b = relative_position(drawn, corners.y), c = relative_position(drawn, corners.z);
-    Barycentrics weights = barycentrics(mat3x4(to_clip(frame.now, a), to_clip(frame.now, b), to_clip(frame.now, c)), pixel);
+    mat3 positions = corner_positions(drawn, corners);
+    Barycentrics weights = barycentrics(corner_clips(positions), pixel);
     mat3 normals = mat3(read_normal(cluster, corners.x), read_normal(cluster, corners.y), read_normal(cluster, corners.z));
-    mat2x3 edges = mat2x3(b - a, c - a);
+    mat2x3 edges = mat2x3(positions[1] - positions[0], positions[2] - positions[0]);
     return shade(material_index(drawn.instance), Surface(
-        a + edges * weights.at.yz,
+        positions[0] + edges * weights.at.yz,
         edges * weights.dx.yz,
         edges * weights.dy.yz,
         normal_matrix(drawn.instance, drawn.placement) * (normals * weights.at),

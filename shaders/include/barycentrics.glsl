@@ -40,8 +40,12 @@ TexCoord interpolate(mat3x2 uvs, Barycentrics weights) {
     return TexCoord(uvs[0] + edges * weights.at.yz, edges * weights.dx.yz, edges * weights.dy.yz);
 }
 
-mat3x4 corner_clips(Drawn drawn, uvec3 corners) {
-    return mat3x4(clip_position(drawn, corners.x), clip_position(drawn, corners.y), clip_position(drawn, corners.z));
+mat3 corner_positions(Drawn drawn, uvec3 corners) {
+    return mat3(relative_position(drawn, corners.x), relative_position(drawn, corners.y), relative_position(drawn, corners.z));
+}
+
+mat3x4 corner_clips(mat3 relative) {
+    return mat3x4(to_clip(frame.now, relative[0]), to_clip(frame.now, relative[1]), to_clip(frame.now, relative[2]));
 }
 
 #endif

@@ -51,7 +51,8 @@ struct LargeTriangle {
     vec2 depth_range;
 };
 
-LargeTriangle set_up(mat3x4 clip, bool double_sided) {
+LargeTriangle set_up(mat3 relative, bool double_sided) {
+    mat3x4 clip = corner_clips(relative);
     ScreenVertex a = to_screen(clip[0]), b = to_screen(clip[1]), c = to_screen(clip[2]);
     vec3 ha = homogeneous(clip[0]), hb = homogeneous(clip[1]), hc = homogeneous(clip[2]);
     LargeTriangle triangle;
@@ -65,10 +66,11 @@ LargeTriangle set_up(mat3x4 clip, bool double_sided) {
         triangle.rect = samples_within(min(a.xy, min(b.xy, c.xy)), max(a.xy, max(b.xy, c.xy)));
         triangle.depth_weights = vec3(a.depth, (vec2(b.depth, c.depth) - a.depth) / abs(area));
     } else {
-        vec3 normal = cross(hb - ha, hc - ha);
-        area = dot(normal, ha);
-        vec3 plane = clip[0].z * normal + (clip[1].z - clip[0].z) * cross(hc - ha, ha) + (clip[2].z - clip[0].z) * cross(ha, hb - ha);
-        triangle.depth_weights = plane.zxy / area;
+        area = dot(cross(hb - ha, hc - ha), ha);
+        // From before the projection, which rounds a distant corner's height away.
+        vec3 normal = cross(relative[1] - relative[0], relative[2] - relative[0]);
+        vec4 plane = vec4(normal, -dot(normal, relative[0])) * frame.relative_from_pixel;
+        triangle.depth_weights = -plane.wxy / (plane.z * vec3(1.0, vec2(SUBPIXELS)));
         if (min(ha.z, min(hb.z, hc.z)) > 0.0) {
             vec2 na = clip[0].xy / ha.z, nb = clip[1].xy / hb.z, nc = clip[2].xy / hc.z;
             triangle.rect = samples_within_ndc(min(na, min(nb, nc)), max(na, max(nb, nc)));

@@ -50,7 +50,8 @@ vec3 shading_normal(Material material, Surface surface, vec3 to_eye) {
     vec3 normal = surface.normal;
     if (normal == vec3(0.0)) {
         normal = cross(normalize_or(surface.position_dy, to_eye), surface.position_dx);
-        if (surface.back_facing) normal = -normal;
+        // Next to a horizon the derivatives may come from beyond it, and point backwards.
+        if ((dot(normal, to_eye) < 0.0) != surface.back_facing) normal = -normal;
     }
     normal = normalize_or(normal, surface.back_facing ? -to_eye : to_eye);
 #ifdef TEXTURED

@@ -38,7 +38,7 @@ Fragments prepare_fragments(uint id, Drawn drawn, uvec3 corners) {
     fragments.masked_material = NONE;
     if ((drawn.instance.flags & CLASS_MASKED) != 0) {
         fragments.masked_material = material_index(drawn.instance);
-        fragments.clip = corner_clips(drawn, corners);
+        fragments.clip = corner_clips(corner_positions(drawn, corners));
         fragments.uvs = corner_uvs(drawn.cluster, corners);
     }
 #endif

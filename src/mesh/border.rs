@@ -1,7 +1,8 @@
-//! Finds open edges, and pins those along which another mesh may continue the surface.
+//! Finds open edges, and pins what simplification must not move.
 
 use std::collections::HashMap;
 
+use glam::{Vec3, Vec4};
 use rayon::prelude::*;
 
 use super::disjoint_sets::DisjointSets;
@@ -11,10 +12,14 @@ use crate::math::Aabb;
 /// An open border this large, relative to its mesh, is an outline, as a tile has, and not a hole.
 const OUTLINE_SHARE: f64 = 0.5;
 
+/// Normals that cancel to less than this belong to faces that lie on each other.
+const FOLDED_SHARE: f32 = 0.03;
+
 pub(super) fn mark(patches: &mut [Patch]) {
     patches.par_iter_mut().for_each(|patch| {
         mark_open(patch);
         pin_outlines(patch);
+        pin_folds(patch);
     });
     pin_shared(patches);
 }
@@ -59,6 +64,26 @@ fn pin_outlines(patch: &mut Patch) {
         if extents[&borders.root(vertex.point)].half_extent().length() >= least {
             vertex.flags |= PINNED;
         }
+    }
+}
+
+/// Sheets that lie back to back have no open edge, and no inside to measure a loss of shape against.
+/// Simplifying them would eat their outline and mix up their sides.
+fn pin_folds(patch: &mut Patch) {
+    // For each point, the sum of its triangles' normals weighted by their angles, and of the angles.
+    let mut sums = vec![Vec4::ZERO; patch.vertices.len()];
+    for &triangle in &patch.triangles {
+        let [a, b, c] = patch.corners(triangle);
+        let [ab, bc, ca] = [b - a, c - b, a - c].map(Vec3::normalize_or_zero);
+        let Some(normal) = ab.cross(bc).try_normalize() else { continue };
+        for (index, cosine) in triangle.into_iter().zip([-ca.dot(ab), -ab.dot(bc), -bc.dot(ca)]) {
+            sums[patch.vertices[index as usize].point as usize] +=
+                normal.extend(1.0) * cosine.clamp(-1.0, 1.0).acos();
+        }
+    }
+    for vertex in &mut patch.vertices {
+        let sum = sums[vertex.point as usize];
+        vertex.flags |= if sum.truncate().length() < sum.w * FOLDED_SHARE { PINNED } else { 0 };
     }
 }
 

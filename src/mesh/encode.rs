@@ -21,12 +21,11 @@ pub(super) fn encode(patch: &Patch, finer_group: u32) -> Encoded {
     let bounds = patch.bounds();
     let origin = bounds.min.as_vec3();
     let steps = |position: Vec3, step: f32| (position.as_dvec3() - bounds.min) / f64::from(step);
-    let step = patch
-        .vertices
-        .iter()
-        .flat_map(|v| v.position.to_array())
-        .map(lowest_bit)
-        .fold(1.0, f32::min);
+    // An axis along which the cluster is flat needs no grid: the origin holds it.
+    let varies = bounds.min.cmpne(bounds.max);
+    let coordinates =
+        patch.vertices.iter().flat_map(|v| Vec3::select(varies, v.position, Vec3::ZERO).to_array());
+    let step = coordinates.map(lowest_bit).fold(1.0, f32::min);
     let most_steps = steps(bounds.max.as_vec3(), step);
     // A float holds whole numbers exactly up to 2^24.
     let on_grid =

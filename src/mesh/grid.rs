@@ -12,13 +12,15 @@ const LEAST_DENSE_TRIANGLES: usize = 1 << 15;
 /// The step is at most this share of the mesh's size, and at most this share of a typical edge.
 const SIZE_SHARE: f32 = 1.0 / (1 << 20) as f32;
 const EDGE_SHARE: f32 = 1.0 / (1 << 10) as f32;
+/// An instance may stretch a thin axis, so each axis has at least this many steps of its own.
+const LEAST_STEPS_AN_AXIS: f32 = (1 << 16) as f32;
 /// Detail whose edges are shorter than this many steps is left exact.
 const LEAST_EDGE_STEPS: f32 = 256.0;
 
-/// A grid whose step is a power of two.
+/// A grid whose steps are powers of two. An axis with a step of 0 is left exact.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Grid {
-    step: f32,
+    steps: Vec3,
 }
 
 impl Grid {
@@ -32,12 +34,14 @@ impl Grid {
         let mut lengths: Vec<_> =
             patch.vertices.iter().map(|v| longest_edges[v.point as usize]).collect();
         let typical = *lengths.select_nth_unstable_by(patch.vertices.len() / 2, f32::total_cmp).1;
-        let size = 2.0 * patch.bounds().half_extent().max_element() as f32;
-        let step = (size * SIZE_SHARE).min(typical * EDGE_SHARE).log2().floor().exp2();
-        let grid = step.is_normal().then_some(Self { step })?;
+        let size = 2.0 * patch.bounds().half_extent().as_vec3();
+        let step = (size.max_element() * SIZE_SHARE).min(typical * EDGE_SHARE);
+        let grid = Self {
+            steps: (size / LEAST_STEPS_AN_AXIS).map(|most| most.min(step).log2().floor().exp2()),
+        };
 
         for vertex in patch.vertices.iter_mut().filter(|vertex| vertex.flags & OPEN == 0) {
-            if longest_edges[vertex.point as usize] >= LEAST_EDGE_STEPS * step {
+            if longest_edges[vertex.point as usize] >= LEAST_EDGE_STEPS * grid.steps.max_element() {
                 vertex.position = grid.snap(vertex.position);
             }
         }
@@ -45,7 +49,8 @@ impl Grid {
     }
 
     pub fn snap(self, position: Vec3) -> Vec3 {
-        let step = f64::from(self.step);
-        ((position.as_dvec3() / step).round() * step).as_vec3() + 0.0
+        let steps = self.steps.as_dvec3();
+        let snapped = ((position.as_dvec3() / steps).round() * steps).as_vec3() + 0.0;
+        Vec3::select(snapped.is_finite_mask(), snapped, position)
     }
 }

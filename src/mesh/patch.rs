@@ -9,7 +9,7 @@ use crate::math::{Aabb, Sphere};
 
 /// The vertex is on an open edge.
 pub(super) const OPEN: u32 = 1;
-/// Another mesh may continue the surface from this vertex, so simplification leaves it alone.
+/// Simplification leaves the vertex alone; `border` says why.
 pub(super) const PINNED: u32 = 2;
 /// Vertices at this point differ in their texture coordinates.
 pub(super) const UV_SEAM: u32 = 4;

@@ -63,6 +63,30 @@ fn instances_of_one_tile_stay_joined() {
 }
 
 #[test]
+fn a_sheet_with_its_faces_doubled_keeps_its_outline_and_its_sides() {
+    // The back's cells are cut along the other diagonal, so no triangle has an exact twin.
+    let sides =
+        [1.0, -1.0].map(|x| sheet(40, |uv| ((uv * 2.0 - 1.0) * Vec2::new(x, 1.0)).extend(0.0)));
+    let corners = sides.iter().flat_map(|side| {
+        side.triangles().as_flattened().iter().map(|&v| side.positions()[v as usize])
+    });
+    let normals = [1.0, -1.0].into_iter().flat_map(|z| vec![Vec3::new(0.1, 0.0, z); 40 * 40 * 6]);
+    let scene = World::new()
+        .add(soup(corners.collect()).with_normals(normals.collect()).unwrap(), [DAffine3::IDENTITY])
+        .build();
+    on_every_path(|path| {
+        let [full, simplified] = [0.0, 1.0].map(|error| {
+            path.settings.lod_error_px = error;
+            path.render(&scene, perspective([1.0, 1.0, 4.0], [0.0; 3]), SIZE)
+        });
+        assert_eq!(
+            (simplified.lod_outliers(&full), share_of_other_colors(&simplified, &full, 8)),
+            (0.0, 0.0)
+        );
+    });
+}
+
+#[test]
 fn a_flat_shaded_ball_with_split_vertices_simplifies() {
     let smooth = ball(100, 0.0);
     let corners: Vec<_> =

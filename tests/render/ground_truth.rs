@@ -66,7 +66,8 @@ fn a_floor_ten_kilometres_wide_is_level_underfoot() {
             let picture = path.render(&scene, camera, UVec2::new(161, 121));
             let expected = (2.0 / -camera.forward().y) as f32;
             let distance = at(&picture.distances(), picture.size, 80, 60);
-            assert!((distance / expected - 1.0).abs() < 1e-3, "{distance} for {expected}");
+            let tolerance = if path.name == "compute" { 1e-5 } else { 1e-3 };
+            assert!((distance / expected - 1.0).abs() < tolerance, "{distance} for {expected}");
         }
     });
 }
@@ -77,6 +78,19 @@ fn a_dense_mesh_is_rounded_too_finely_to_tell_from_close_by() {
     world.add(ball(140, 0.1), [DAffine3::IDENTITY]);
     let (scene, size, camera) =
         (world.build(), UVec2::new(32, 24), perspective([0.1, 0.2, 1.25], [0.0; 3]));
+    let rays = RayCast::new(&world.source, &camera, size);
+    on_every_path(|path| rays.assert_matches(&path.render(&scene, camera, size)));
+}
+
+#[test]
+fn a_thin_axis_keeps_its_shape_for_an_instance_that_stretches_it() {
+    let mut world = World::new();
+    world.add(
+        sheet(140, |uv| (uv * 2.0 - 1.0).extend(1e-5 * (uv.x * 9.0).sin())),
+        [placed([0.0; 3], [1.0, 1.0, 2e4])],
+    );
+    let (scene, size, camera) =
+        (world.build(), UVec2::new(32, 24), perspective([0.1, 0.2, 1.5], [0.0; 3]));
     let rays = RayCast::new(&world.source, &camera, size);
     on_every_path(|path| rays.assert_matches(&path.render(&scene, camera, size)));
 }

@@ -68,6 +68,25 @@ fn mipmaps_average_light_and_not_bytes() {
 }
 
 #[test]
+fn a_flat_floor_is_lit_from_above_up_to_its_horizon() {
+    let scene = World::new().block([-1e4, -1.0, -1e4], [1e4, 0.0, 1e4]).build();
+    on_every_path(|path| {
+        // One of these puts the horizon between the two rows of a quad of fragments.
+        for height in [0.0, 0.04, 0.08, 0.12] {
+            let picture =
+                path.render(&scene, perspective([3.0, 1.7, 4.0], [0.0, height, 0.0]), SIZE);
+            assert!(
+                picture
+                    .color
+                    .iter()
+                    .zip(&picture.depth)
+                    .all(|(color, &depth)| depth == 0.0 || color[0] > 180)
+            );
+        }
+    });
+}
+
+#[test]
 fn emitted_light_comes_out_as_srgb() {
     let mut world = World::new();
     let dark = Vec3::ZERO;

@@ -6,6 +6,9 @@ use clap::{Args, Parser, Subcommand};
 use cullet::glam::{DVec3, UVec2};
 use cullet::renderer::{Culls, MAX_SIZE_PX, Raster, Settings};
 
+/// Over four hours of flight.
+const MOST_FRAMES: i64 = 1_000_000;
+
 /// A GPU-driven mesh-cluster renderer on Vulkan
 #[derive(Parser)]
 #[command(version, args_override_self = true)]
@@ -82,10 +85,10 @@ pub struct Options {
     #[arg(long, value_name = "D", allow_negative_numbers = true)]
     pub far: Option<f32>,
     /// The frame to draw, save or verify; frame N is at N/60 s
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(..MOST_FRAMES))]
     pub frame: Option<u32>,
     /// How many frames to fly [default: the whole animation, else 240]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=MOST_FRAMES))]
     pub frames: Option<u32>,
     /// The error allowed for simplified meshes; 0 is full detail
     #[arg(long, value_name = "PIXELS", default_value_t = 1.0, value_parser = not_negative)]

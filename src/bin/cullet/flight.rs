@@ -14,6 +14,8 @@ const TOWARDS_DEFAULT_EYE: DVec3 = DVec3::new(0.45, 0.4, 1.0);
 
 pub struct Flight {
     cameras: Vec<Camera>,
+    /// An orbit goes round again; an animation holds its last pose, as in glTF.
+    repeats: bool,
 }
 
 impl Flight {
@@ -37,10 +39,9 @@ impl Flight {
             return Self::as_given(options, in_file, bounds);
         }
         let framing = Framing::new(options, in_file, bounds);
-        Self::checked(
-            (0..ORBIT_FRAMES)
-                .map(|frame| framing.camera(f64::from(frame) / f64::from(ORBIT_FRAMES))),
-        )
+        let orbit = (0..ORBIT_FRAMES)
+            .map(|frame| framing.camera(f64::from(frame) / f64::from(ORBIT_FRAMES)));
+        Ok(Self { repeats: true, ..Self::checked(orbit)? })
     }
 
     fn checked(cameras: impl IntoIterator<Item = Camera>) -> Result<Self, BadUsage> {
@@ -49,16 +50,16 @@ impl Flight {
             .iter()
             .try_for_each(Camera::validate)
             .map_err(|error| BadUsage(error.to_string()))?;
-        Ok(Self { cameras })
+        Ok(Self { cameras, repeats: false })
     }
 
     pub fn frame_count(&self) -> u32 {
         self.cameras.len() as u32
     }
 
-    /// After its end, the flight starts again.
     pub fn camera(&self, frame: u32) -> Camera {
-        self.cameras[(frame % self.frame_count()) as usize]
+        let count = self.frame_count();
+        self.cameras[if self.repeats { frame % count } else { frame.min(count - 1) } as usize]
     }
 }
 

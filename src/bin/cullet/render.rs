@@ -10,17 +10,16 @@ use crate::report;
 use crate::stage::Stage;
 
 /// Frames drawn before the saved one, so that its occlusion history is a live camera's.
-const HISTORY_FRAMES: u32 = 2;
+pub const HISTORY_FRAMES: u32 = 2;
 
 pub fn run(options: &Options, files: &Files) -> Result<()> {
     files.check(options)?;
     let mut stage = Stage::new(options, Flight::as_given)?;
     let frame = options.frame.unwrap_or(0);
-    // An animation holds its last pose.
-    let last = stage.flight.frame_count() - 1;
+
     let shot = |frame: u32| Shot {
         scene: &stage.scene,
-        camera: stage.flight.camera(frame.min(last)),
+        camera: stage.flight.camera(frame),
         settings: options.settings(),
     };
 

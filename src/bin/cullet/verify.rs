@@ -7,12 +7,12 @@ use serde_json::json;
 
 use crate::args::Options;
 use crate::flight::Flight;
+use crate::render::HISTORY_FRAMES;
 use crate::report;
 use crate::stage::Stage;
 
 /// Snapping can turn an edge-on triangle round, which the cone test cannot foresee.
 const CONE_ALLOWANCE_PER_MILLION: u64 = 2;
-const HISTORY_FRAMES: u32 = 2;
 
 #[derive(Default)]
 struct Findings {
@@ -30,7 +30,7 @@ pub fn run(options: &Options, lod_frames: u32) -> Result<()> {
     } else {
         stage.flight.frame_count()
     });
-    let frames = first..first.saturating_add(count);
+    let frames = first..first + count;
     let shot = |frame| Shot {
         scene: &stage.scene,
         camera: stage.flight.camera(frame),
