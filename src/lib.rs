@@ -22,7 +22,7 @@ pub mod visibility;
 pub use error::{Error, Result};
 pub use {ash, glam};
 
-/// Runs the manual's example as a test.
+/// Runs the manual's examples as tests.
 #[cfg(doctest)]
 #[doc = include_str!("../docs/library.md")]
 struct Manual;
