@@ -62,12 +62,22 @@ struct Run<'a> {
 }
 
 impl Run<'_> {
-    /// Flies twice, and times the second. `None` if a frame lost geometry.
+    /// `None` if a frame lost geometry.
     fn mean_ms(&mut self, settings: Settings) -> Result<Option<f64>> {
-        for &camera in [self.flight; 2].into_iter().flatten() {
-            self.headless.submit(&mut self.view, &Shot { scene: self.scene, camera, settings })?;
-        }
-        let frames = self.headless.finish()?.split_off(self.flight.len());
+        // The card's clock drops while a scene is built, and takes this long to rise.
+        const WARM_UP_MS: f64 = 300.0;
+        let mut warmed_ms = 0.0;
+        let frames = loop {
+            for &camera in self.flight {
+                self.headless
+                    .submit(&mut self.view, &Shot { scene: self.scene, camera, settings })?;
+            }
+            let frames = self.headless.finish()?;
+            if warmed_ms > WARM_UP_MS {
+                break frames;
+            }
+            warmed_ms += frames.iter().map(FrameStats::gpu_ms).sum::<f64>();
+        };
         let mean = frames.iter().map(FrameStats::gpu_ms).sum::<f64>() / frames.len() as f64;
         Ok((!frames.iter().any(FrameStats::lost_geometry)).then_some(mean))
     }
