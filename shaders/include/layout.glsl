@@ -309,3 +309,37 @@ const uint BINDING_CLUSTERS = 5;
 const uint BINDING_GEOMETRY = 6;
 const uint BINDING_MATERIALS = 7;
 const uint BINDING_TEXTURES = 8;
+
+// Markers have a set of their own, in place of the scene's.
+const uint BINDING_MARKER_JOB = 0;
+const uint BINDING_MARKERS = 1;
+const uint BINDING_MARKER_STATES = 2;
+const uint BINDING_MARKER_COUNTS = 3;
+const uint BINDING_DRAWN_MARKERS = 4;
+const uint BINDING_MARKER_DEPTH = 5;
+
+const uint MARKER_THREADS = 256;
+const uint MARKER_ON_SCREEN = 1;
+const uint MARKER_UNHIDDEN = 2;
+
+struct Marker {
+    float position[3]; // from MarkerJob.origin
+    uint size_px; // width and height, 16 bits each
+    uint color;
+};
+
+struct MarkerState {
+    vec2 pixel;
+    float distance;
+    uint flags;
+};
+
+struct MarkerJob {
+    uint draw[4]; // a VkDrawIndirectCommand
+    vec3 origin; // relative to the eye
+    float bias;
+    uint count;
+    uint drawn_flags; // a marker with any of these is drawn
+    uint has_own_depth;
+    float far;
+};

@@ -53,6 +53,8 @@ pub(crate) enum Descriptor<'a> {
     Buffer(&'a Buffer),
     /// In the general layout.
     Image(&'a Image),
+    /// Someone else's image.
+    View(vk::ImageView, vk::ImageLayout),
     Textures(&'a [vk::DescriptorImageInfo]),
 }
 
@@ -99,21 +101,23 @@ impl DescriptorSet {
                 .dst_binding(*binding)
                 .descriptor_type(layout.types[*binding as usize]);
             // SAFETY: no command buffer has the new set yet.
-            let apply = |write| unsafe { gpu.device.update_descriptor_sets(&[write], &[]) };
-            let (buffers, images);
+            let apply = |write: vk::WriteDescriptorSet| unsafe {
+                gpu.device.update_descriptor_sets(&[write], &[])
+            };
+            let apply_image = |view, layout| {
+                apply(write.image_info(&[
+                    vk::DescriptorImageInfo::default().image_view(view).image_layout(layout),
+                ]));
+            };
             match descriptor {
                 Descriptor::Buffer(buffer) => {
-                    buffers = [vk::DescriptorBufferInfo::default()
+                    let buffers = [vk::DescriptorBufferInfo::default()
                         .buffer(buffer.handle())
                         .range(vk::WHOLE_SIZE)];
                     apply(write.buffer_info(&buffers));
                 }
-                Descriptor::Image(image) => {
-                    images = [vk::DescriptorImageInfo::default()
-                        .image_view(image.view())
-                        .image_layout(vk::ImageLayout::GENERAL)];
-                    apply(write.image_info(&images));
-                }
+                Descriptor::Image(image) => apply_image(image.view(), vk::ImageLayout::GENERAL),
+                Descriptor::View(view, layout) => apply_image(*view, *layout),
                 Descriptor::Textures([]) => {}
                 Descriptor::Textures(textures) => apply(write.image_info(textures)),
             }

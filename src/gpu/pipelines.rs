@@ -58,6 +58,8 @@ pub(crate) enum DepthUse {
     Nearer,
     /// Keeps what a prepass found nearest.
     Equal,
+    /// Neither tests nor writes.
+    Ignored,
 }
 
 #[derive(Clone, Copy)]
@@ -172,7 +174,7 @@ impl Pipelines {
             .rasterization_samples(vk::SampleCountFlags::TYPE_1);
         let writes_depth = desc.depth == DepthUse::Nearer;
         let depth = vk::PipelineDepthStencilStateCreateInfo::default()
-            .depth_test_enable(true)
+            .depth_test_enable(desc.depth != DepthUse::Ignored)
             .depth_write_enable(writes_depth)
             .depth_compare_op(if writes_depth {
                 vk::CompareOp::GREATER

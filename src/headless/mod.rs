@@ -12,9 +12,11 @@ pub use device::DeviceOptions;
 use crate::error::{Error, Result};
 use crate::gpu::Gpu;
 use crate::renderer::{
-    Batch, Counts, CpuCull, FrameStats, GpuScene, Overflow, Picture, Raster, Renderer, Shot, View,
+    Batch, Counts, CpuCull, FrameStats, GpuMarkers, GpuScene, MarkerDepth, MarkerResults,
+    MarkerSettings, Overflow, Picture, Raster, Renderer, Shot, View,
 };
 use crate::scene::Scene;
+use crate::visibility::Marker;
 use instance::Instance;
 use queue::Queue;
 
@@ -191,6 +193,53 @@ impl Headless {
         self.wait()?;
         // SAFETY: just waited for.
         Ok(unsafe { readback.picture() })
+    }
+
+    /// Puts markers on the GPU.
+    ///
+    /// # Errors
+    /// As [`Renderer::record_marker_upload`].
+    pub fn upload_markers(&mut self, markers: &[Marker]) -> Result<GpuMarkers> {
+        // SAFETY: the queue keeps the contract of `Recording`.
+        self.queue
+            .submit(|recording| unsafe { self.renderer.record_marker_upload(recording, markers) })
+    }
+
+    /// Tests markers against the view's last frame, draws them over it, and waits.
+    ///
+    /// # Errors
+    /// As [`Renderer::record_markers`].
+    pub fn mark(
+        &mut self,
+        view: &View,
+        markers: &GpuMarkers,
+        settings: MarkerSettings,
+    ) -> Result<MarkerResults> {
+        // SAFETY: there is no image of the caller's.
+        unsafe { self.mark_against(view, markers, settings, None) }
+    }
+
+    /// The same, against `depth` if there is one.
+    ///
+    /// # Errors
+    /// As [`Renderer::record_markers`].
+    ///
+    /// # Safety
+    /// `depth` is on this device, and is as [`MarkerDepth`] says.
+    pub unsafe fn mark_against(
+        &mut self,
+        view: &View,
+        markers: &GpuMarkers,
+        settings: MarkerSettings,
+        depth: Option<MarkerDepth>,
+    ) -> Result<MarkerResults> {
+        // SAFETY: the caller's contract, and the queue keeps that of `Recording`.
+        let readback = self.queue.submit(|recording| unsafe {
+            self.renderer.record_markers(recording, view, markers, settings, depth)
+        })?;
+        self.wait()?;
+        // SAFETY: just waited for.
+        unsafe { readback.results() }
     }
 
     fn wait(&mut self) -> Result<()> {

@@ -8,6 +8,7 @@ pub(crate) mod export_depth;
 pub(crate) mod forward;
 pub(crate) mod hardware_ids;
 mod lists;
+pub(crate) mod markers;
 pub(crate) mod order;
 pub(crate) mod pyramid;
 pub(crate) mod raster;

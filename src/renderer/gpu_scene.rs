@@ -123,6 +123,11 @@ impl GpuScene {
         Ok((uploaded, staging))
     }
 
+    /// A box around everything that it draws.
+    pub fn bounds(&self) -> Aabb {
+        self.bounds
+    }
+
     /// The GPU memory that the scene takes.
     pub fn memory(&self) -> SceneMemory {
         let (mut geometry, mut instances) = (0, 0);

@@ -6,6 +6,7 @@ mod cpu_culls;
 mod frame;
 mod gpu_scene;
 mod in_flight;
+mod markers;
 mod packing;
 mod picture;
 mod settings;
@@ -21,6 +22,10 @@ use ash::vk;
 
 pub use batch::Batch;
 pub use gpu_scene::{GpuScene, SceneMemory};
+pub use markers::{
+    DrawMarkers, GpuMarkers, MAX_MARKERS, MarkerDepth, MarkerReadback, MarkerResults,
+    MarkerSettings, TestedMarker,
+};
 pub use picture::{Differences, Picture, Readback};
 pub use settings::{Culls, Raster, Settings};
 pub use sizing::ListLimits;
@@ -33,7 +38,7 @@ use crate::math::Camera;
 use crate::passes::{self, Inputs, Targets};
 use crate::scene::Scene;
 use in_flight::{InFlight, Report};
-use view::{Drawn, History};
+use view::Drawn;
 
 /// The format of a view's colour image. Its bytes are sRGB-encoded.
 pub const COLOR_FORMAT: vk::Format = passes::COLOR_FORMAT;
@@ -72,6 +77,8 @@ pub struct Renderer {
     gpu: Arc<Gpu>,
     in_flight: InFlight,
     pipelines: Pipelines,
+    marker_pipelines: Pipelines,
+    marker_layout: SetLayout,
     view_layout: SetLayout,
     scene_layout: SetLayout,
     auto: Raster,
@@ -84,10 +91,13 @@ impl Renderer {
     /// Vulkan fails.
     pub fn new(gpu: &Arc<Gpu>) -> Result<Self> {
         let (view_layout, scene_layout) = (View::set_layout(gpu)?, GpuScene::set_layout(gpu)?);
+        let marker_layout = markers::set_layout(gpu)?;
         Ok(Self {
             gpu: gpu.clone(),
             in_flight: InFlight::default(),
             pipelines: Pipelines::new(gpu, &[&view_layout, &scene_layout])?,
+            marker_pipelines: Pipelines::new(gpu, &[&view_layout, &marker_layout])?,
+            marker_layout,
             view_layout,
             scene_layout,
             auto: if gpu.capabilities.compute_raster { Raster::Mixed } else { Raster::Indirect },
@@ -156,10 +166,7 @@ impl Renderer {
         let last =
             view.drawn.as_ref().filter(|last| Arc::ptr_eq(&last.storage.targets, &storage.targets));
         let clip_from_view = shot.camera.clip_from_view(view.size, &shot.scene.bounds);
-        let history = last
-            .and_then(|last| last.history)
-            .filter(|seen| !seen.is_cut_to(shot))
-            .map(|seen| seen.viewpoint);
+        let history = last.filter(|last| !last.is_cut_to(shot)).and_then(|last| last.history);
         let uniform = uniform::frame_uniform(
             &self.gpu.capabilities,
             shot,
@@ -201,12 +208,14 @@ impl Renderer {
             capacities: storage.lists.capacities,
             demand: view.asked.clone(),
         };
-        let history = shot
-            .settings
-            .culls
-            .hiz
-            .then_some(History { camera: shot.camera, viewpoint: uniform.now });
-        let drawn = Drawn { storage, scene: shot.scene.storage.clone(), clip_from_view, history };
+        let history = shot.settings.culls.hiz.then_some(uniform.now);
+        let drawn = Drawn {
+            storage,
+            scene: shot.scene.storage.clone(),
+            camera: shot.camera,
+            clip_from_view,
+            history,
+        };
         self.in_flight.hold(recording.frame_number, (drawn.clone(), cpu_members), Some(report));
         view.drawn = Some(drawn);
         Ok(())

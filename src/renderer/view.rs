@@ -31,18 +31,13 @@ pub struct View {
 pub(super) struct Drawn {
     pub storage: ViewStorage,
     pub scene: Arc<SceneStorage>,
+    pub camera: Camera,
     pub clip_from_view: glam::Mat4,
     /// Where the pyramid was seen from, if it is to be used.
-    pub history: Option<History>,
+    pub history: Option<Viewpoint>,
 }
 
-#[derive(Clone, Copy)]
-pub(super) struct History {
-    pub camera: Camera,
-    pub viewpoint: Viewpoint,
-}
-
-impl History {
+impl Drawn {
     /// After a jump this long, what was visible says less than a guess by size and distance.
     /// A turn needs no such rule: what it brings into view is known to be unseen.
     pub fn is_cut_to(&self, shot: &Shot) -> bool {
@@ -78,6 +73,8 @@ pub struct ViewImages {
     pub color: vk::Image,
     /// Reversed depth, whole after [`Renderer::record_depth`](super::Renderer::record_depth).
     pub depth: vk::Image,
+    /// A view of it for sampling.
+    pub depth_view: vk::ImageView,
 }
 
 impl View {
@@ -96,7 +93,11 @@ impl View {
     /// The images of the last recorded frame.
     pub fn images(&self) -> Option<ViewImages> {
         let targets = &self.drawn.as_ref()?.storage.targets;
-        Some(ViewImages { color: targets.color.handle(), depth: targets.depth.handle() })
+        Some(ViewImages {
+            color: targets.color.handle(),
+            depth: targets.depth.handle(),
+            depth_view: targets.depth.view(),
+        })
     }
 
     /// The GPU memory of the view's images and pyramid.

@@ -6,6 +6,7 @@ mod capacity;
 mod detail;
 mod frames;
 mod ground_truth;
+mod markers;
 mod occlusion;
 mod random;
 mod ray_cast;
