@@ -3,9 +3,14 @@
 
 #include "append_run.glsl"
 #include "first_sight.glsl"
+#include "queries.glsl"
 #include "tally.glsl"
 
-const Instance WORLD = Instance(vec4[3](vec4(1, 0, 0, 0), vec4(0, 1, 0, 0), vec4(0, 0, 1, 0)), 0, 0, 1.0, 0);
+// A box that reaches the near plane, as one around the camera does, is visible whatever its query says.
+bool query_saw_nothing(uint index, InstanceGroup group) {
+    if (!enabled(FLAG_QUERIES) || query_results[index / frame.groups_per_query] != 0) return false;
+    return is_behind(clip_box(WORLD, frame.now, Bounds(group.center, query_half_extent(group), 0.0)), -NEAR_PLANE);
+}
 
 uint members_in_batch(uint group) {
     uint first = group * INSTANCE_GROUP_SIZE;
@@ -26,6 +31,7 @@ void main() {
             add_cover(print, to_relative(place(WORLD, frame.now), group.center), group.cover);
             verdict = KEPT;
         }
+        if (members != 0 && verdict == KEPT && query_saw_nothing(index, group)) verdict = pass.phase == PHASE_EARLY ? DEFERRED : HIDDEN;
         if (pass.phase == PHASE_EARLY) waiting_members[index] = verdict == DEFERRED ? members : 0;
     }
     report(STAGE_INSTANCE_GROUPS, verdict, bitCount(members));

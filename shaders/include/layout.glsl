@@ -144,6 +144,9 @@ const uint PIXEL_TILE = 16;
 const uint RASTER_TILE_PX = 64;
 // Vertices are snapped to this many bits below a pixel.
 const uint SNAP_BITS = 8;
+// Each occlusion query is three commands to record, so in larger scenes neighbouring groups share one.
+const uint MOST_QUERIES = 4096;
+const uint BOX_CORNER_COUNT = 36;
 const uint PYRAMID_TILE_PX = 64;
 const uint PYRAMID_MAX_LEVELS = 14;
 
@@ -221,7 +224,8 @@ const uint FLAG_COMPUTE_RASTER = 128;
 const uint FLAG_FRONT_TO_BACK = 256;
 const uint FLAG_EXACT_SNAP = 512; // the hardware's grid is ours, and floats reach every point of it
 const uint FLAG_CPU_MEMBERS = 1024; // the CPU has chosen which instances to start from
-const uint FLAG_BATCHED = 2048; // more of this picture may follow
+const uint FLAG_QUERIES = 2048;
+const uint FLAG_BATCHED = 4096; // more of this picture may follow
 
 // Shaders work relative to the eye, which is `eye + eye_low`, to stay precise far from the origin.
 struct Viewpoint {
@@ -271,6 +275,8 @@ struct Frame {
     uint index_capacity_triangles;
     uint draws_per_class;
     uint snap_slack; // how many subpixels the hardware may move a snapped vertex
+    uint groups_per_query;
+    uint unused[3];
 };
 
 // Selectors of cull_triangles.comp.
@@ -295,9 +301,10 @@ const uint BINDING_INDICES = 6;
 const uint BINDING_DRAWS = 7;
 const uint BINDING_PYRAMID = 8;
 const uint BINDING_VISIBILITY = 9;
-const uint BINDING_DEPTH = 10;
-const uint BINDING_IDS = 11;
-const uint BINDING_COLOR = 12;
+const uint BINDING_QUERY_RESULTS = 10;
+const uint BINDING_DEPTH = 11;
+const uint BINDING_IDS = 12;
+const uint BINDING_COLOR = 13;
 
 const uint SET_SCENE = 1;
 const uint BINDING_INSTANCE_GROUPS = 0;

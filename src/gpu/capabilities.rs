@@ -54,7 +54,7 @@ macro_rules! enable {
 }
 
 /// How many storage buffers all pipelines can reach.
-const STORAGE_BUFFERS: u32 = 17;
+const STORAGE_BUFFERS: u32 = 18;
 /// The size of the largest workgroup, which builds the pyramid.
 const WORKGROUP_INVOCATIONS: u32 = 256;
 
@@ -102,7 +102,7 @@ impl Requirements {
             (subgroups.supported_operations.contains(operations), "subgroup arithmetic and ballot"),
             (
                 limits.max_per_stage_descriptor_storage_buffers >= STORAGE_BUFFERS,
-                "17 storage buffers a stage",
+                "18 storage buffers a stage",
             ),
             (limits.max_compute_work_group_size[0] >= WORKGROUP_INVOCATIONS, "workgroups of 256"),
             (limits.timestamp_compute_and_graphics == vk::TRUE, "timestamp_compute_and_graphics"),

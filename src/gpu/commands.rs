@@ -268,6 +268,42 @@ impl<'a> Commands<'a> {
         }
     }
 
+    pub fn reset_queries(&mut self, pool: vk::QueryPool, count: u32) {
+        unsafe { self.gpu.device.cmd_reset_query_pool(self.raw, pool, 0, count) };
+    }
+
+    pub fn draw_in_query(
+        &mut self,
+        pool: vk::QueryPool,
+        query: u32,
+        vertices: u32,
+        instances: Range<u32>,
+    ) {
+        let device = &self.gpu.device;
+        unsafe {
+            device.cmd_begin_query(self.raw, pool, query, vk::QueryControlFlags::empty());
+            device.cmd_draw(self.raw, vertices, instances.len() as u32, 0, instances.start);
+            device.cmd_end_query(self.raw, pool, query);
+        }
+    }
+
+    /// A word for each query. It is the GPU that waits for them.
+    pub fn copy_query_results(&mut self, pool: vk::QueryPool, count: u32, to: &Buffer) {
+        let (stride, flags) = (size_of::<u32>() as u64, vk::QueryResultFlags::WAIT);
+        unsafe {
+            self.gpu.device.cmd_copy_query_pool_results(
+                self.raw,
+                pool,
+                0,
+                count,
+                to.handle(),
+                0,
+                stride,
+                flags,
+            )
+        };
+    }
+
     pub fn zero(&mut self, buffer: &Buffer) {
         unsafe { self.gpu.device.cmd_fill_buffer(self.raw, buffer.handle(), 0, vk::WHOLE_SIZE, 0) };
     }

@@ -58,6 +58,8 @@ pub(crate) enum DepthUse {
     Nearer,
     /// Keeps what a prepass found nearest.
     Equal,
+    /// Passes what is not behind, and writes nothing.
+    Probe,
     /// Neither tests nor writes.
     Ignored,
 }
@@ -176,10 +178,10 @@ impl Pipelines {
         let depth = vk::PipelineDepthStencilStateCreateInfo::default()
             .depth_test_enable(desc.depth != DepthUse::Ignored)
             .depth_write_enable(writes_depth)
-            .depth_compare_op(if writes_depth {
-                vk::CompareOp::GREATER
-            } else {
-                vk::CompareOp::EQUAL
+            .depth_compare_op(match desc.depth {
+                DepthUse::Nearer => vk::CompareOp::GREATER,
+                DepthUse::Equal => vk::CompareOp::EQUAL,
+                DepthUse::Probe | DepthUse::Ignored => vk::CompareOp::GREATER_OR_EQUAL,
             });
         let writes = desc.color.map(|_| {
             vk::PipelineColorBlendAttachmentState::default()

@@ -5,6 +5,9 @@ use crate::error::Result;
 use crate::gpu::{Attachments, Commands, DepthUse, GraphicsDesc, Stage, Variant, shaders};
 
 pub(crate) fn record(commands: &mut Commands, targets: &Targets) -> Result<()> {
+    if !targets.rasterisers.compute {
+        return Ok(());
+    }
     let clear_depth = !targets.rasterisers.hardware;
     let attachments =
         Attachments { depth: &targets.depth, clear_depth, color: None, clear_color: None };

@@ -11,6 +11,7 @@ mod lists;
 pub(crate) mod markers;
 pub(crate) mod order;
 pub(crate) mod pyramid;
+pub(crate) mod queries;
 pub(crate) mod raster;
 pub(crate) mod resolve;
 pub(crate) mod sky;
@@ -26,8 +27,8 @@ pub(crate) use targets::{COLOR_FORMAT, Rasterisers, Targets};
 use crate::error::Result;
 use crate::gpu::{Commands, Shader, Variant};
 use crate::layout::{
-    CLASS_COUNT, CLASS_DOUBLE_SIDED, CLASS_MASKED, ClassDraws, Counters, ListCounter, PHASE_EARLY,
-    PHASE_LATE, PIXEL_TILE, Pass, SortedWorkgroups,
+    CLASS_COUNT, CLASS_DOUBLE_SIDED, CLASS_MASKED, ClassDraws, Counters, ListCounter, MOST_QUERIES,
+    PHASE_EARLY, PHASE_LATE, PIXEL_TILE, Pass, SortedWorkgroups,
 };
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -77,6 +78,13 @@ pub(crate) struct Contents {
     /// A bit for each draw class in use.
     pub classes: u32,
     pub textured: bool,
+}
+
+impl Contents {
+    /// A power of two, since those runs of groups are neighbours.
+    pub fn groups_per_query(self) -> u32 {
+        self.instance_groups.div_ceil(MOST_QUERIES).next_power_of_two()
+    }
 }
 
 /// Everything that a pass records with.

@@ -1,4 +1,4 @@
-//! The images and buffers of a view whose size follows the picture's.
+//! The images and buffers of a view whose size does not depend on the scene.
 
 use std::sync::Arc;
 
@@ -8,8 +8,10 @@ use glam::UVec2;
 
 use super::tiles;
 use crate::error::{Error, Result};
-use crate::gpu::{Buffer, DEPTH_FORMAT, Gpu, Image, ImageDesc, Memory};
-use crate::layout::{Counters, Frame, PYRAMID_MAX_LEVELS, PYRAMID_TILE_PX, PyramidLevel};
+use crate::gpu::{Buffer, DEPTH_FORMAT, Gpu, Image, ImageDesc, Memory, Owned};
+use crate::layout::{
+    Counters, Frame, MOST_QUERIES, PYRAMID_MAX_LEVELS, PYRAMID_TILE_PX, PyramidLevel,
+};
 
 /// Shaders encode sRGB themselves, since compute shaders cannot write sRGB formats.
 pub const COLOR_FORMAT: vk::Format = vk::Format::R8G8B8A8_UNORM;
@@ -34,6 +36,8 @@ pub(crate) struct Targets {
     /// The compute rasteriser's depths and IDs. On the indirect path, `cull_triangles`' depths.
     pub visibility: Buffer,
     pub pyramid: Buffer,
+    pub queries: Owned<vk::QueryPool>,
+    pub query_results: Buffer,
     pub pyramid_levels: [PyramidLevel; PYRAMID_MAX_LEVELS as usize],
     pub pyramid_level_count: u32,
 }
@@ -80,8 +84,20 @@ impl Targets {
             _ => Self::visibility_bytes(size) / 2,
         };
         let id_size = if rasterisers.hardware_ids { size } else { UVec2::ONE };
+        let queries = vk::QueryPoolCreateInfo::default()
+            .query_type(vk::QueryType::OCCLUSION)
+            .query_count(MOST_QUERIES);
         Ok(Self {
             rasterisers,
+            // SAFETY: every device has occlusion queries.
+            queries: gpu
+                .own("occlusion queries", unsafe { gpu.device.create_query_pool(&queries, None)? }),
+            query_results: Buffer::storage(
+                gpu,
+                "query results",
+                u64::from(MOST_QUERIES) * 4,
+                BufferUsage::empty(),
+            )?,
             frame: Buffer::new(
                 gpu,
                 "frame",
@@ -117,7 +133,8 @@ impl Targets {
     }
 
     pub fn bytes(&self) -> u64 {
-        let buffers = [&self.frame, &self.counters, &self.visibility, &self.pyramid];
+        let buffers =
+            [&self.frame, &self.counters, &self.visibility, &self.pyramid, &self.query_results];
         buffers.map(|buffer| buffer.bytes).into_iter().chain(self.images().map(Image::bytes)).sum()
     }
 }

@@ -7,8 +7,8 @@ use crate::error::Result;
 use crate::gpu::{Buffer, Commands, DepthUse, Stage};
 use crate::layout::Frame;
 use crate::passes::{
-    Inputs, Phase, compact_indices, cull, cull_triangles, forward, hardware_ids, order, pyramid,
-    raster, resolve, sky,
+    Inputs, Phase, compact_indices, cull, cull_triangles, export_depth, forward, hardware_ids,
+    order, pyramid, queries, raster, resolve, sky,
 };
 
 pub(super) struct Plan<'a> {
@@ -27,19 +27,34 @@ pub(super) struct Plan<'a> {
 
 impl Plan<'_> {
     pub fn record(&self, commands: &mut Commands) -> Result<()> {
+        let (inputs, culls) = (self.inputs, self.settings.culls);
         self.begin(commands)?;
         commands.labelled(c"early phase", Stage::Compute, |commands| {
             self.phase(commands, Phase::Early)
         })?;
-        if self.settings.culls.hiz {
-            pyramid::record(commands, self.inputs, Phase::Early)?;
+        if culls.hiz {
+            pyramid::record(commands, inputs, Phase::Early)?;
+        }
+        if culls.queries {
+            export_depth::record(commands, inputs.targets)?;
+            queries::record(commands, inputs)?;
+        }
+        if self.phases().contains(&Phase::Late) {
             commands.labelled(c"late phase", Stage::Compute, |commands| {
                 self.phase(commands, Phase::Late)
             })?;
+        }
+        if culls.hiz {
             // For the next frame's early phase.
-            pyramid::record(commands, self.inputs, Phase::Late)?;
+            pyramid::record(commands, inputs, Phase::Late)?;
         }
         self.shade(commands)
+    }
+
+    /// Without an occlusion cull nothing is deferred.
+    fn phases(&self) -> &'static [Phase] {
+        let culls = self.settings.culls;
+        if culls.hiz || culls.queries { &[Phase::Early, Phase::Late] } else { &[Phase::Early] }
     }
 
     fn begin(&self, commands: &mut Commands) -> Result<()> {
@@ -52,6 +67,7 @@ impl Plan<'_> {
                     vk::ImageLayout::UNDEFINED,
                     vk::ImageLayout::GENERAL,
                 );
+                commands.zero(&targets.query_results);
             }
             commands.write(&targets.frame, self.uniform);
             commands.zero(&targets.counters);
@@ -101,12 +117,7 @@ impl Plan<'_> {
             return resolve::record(commands, self.inputs);
         }
         if self.settings.prepass {
-            let phases: &[_] = if self.settings.culls.hiz {
-                &[Phase::Early, Phase::Late]
-            } else {
-                &[Phase::Early]
-            };
-            forward::record_color(commands, self.inputs, phases, DepthUse::Equal, false)?;
+            forward::record_color(commands, self.inputs, self.phases(), DepthUse::Equal, false)?;
         }
         sky::record(commands, self.inputs)
     }

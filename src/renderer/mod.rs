@@ -129,7 +129,7 @@ impl Renderer {
         Ok(uploaded)
     }
 
-    /// Records one frame of `view`. Unless a CPU cull is on, its cost does not depend on the scene.
+    /// Records one frame of `view`. With the default culls, its cost on the CPU does not depend on the scene.
     ///
     /// # Errors
     /// The camera, size or settings are invalid, the device lacks the raster path, or memory runs out.
@@ -256,7 +256,7 @@ impl Renderer {
     }
 
     /// Completes the depth image of the view's last frame, which the compute rasteriser does not
-    /// write. On the other paths this records nothing.
+    /// write. On the other paths it is complete already.
     ///
     /// # Errors
     /// The view has no frame from this device, or Vulkan fails.
@@ -265,15 +265,14 @@ impl Renderer {
     /// See [`Recording`].
     pub unsafe fn record_depth(&mut self, recording: Recording, view: &View) -> Result<()> {
         let drawn = self.last_frame(view)?;
-        if drawn.storage.targets.rasterisers.compute {
-            // SAFETY: the caller's contract; `in_flight` holds what the commands use.
-            let mut commands =
-                unsafe { Commands::new(&self.gpu, recording.command_buffer, &mut self.pipelines) };
-            commands.bind_sets([&drawn.storage.set, &drawn.scene.set]);
-            passes::export_depth::record(&mut commands, &drawn.storage.targets)?;
-            commands.finish();
-            self.in_flight.hold(recording.frame_number, drawn.clone(), None);
-        }
+
+        // SAFETY: the caller's contract; `in_flight` holds what the commands use.
+        let mut commands =
+            unsafe { Commands::new(&self.gpu, recording.command_buffer, &mut self.pipelines) };
+        commands.bind_sets([&drawn.storage.set, &drawn.scene.set]);
+        passes::export_depth::record(&mut commands, &drawn.storage.targets)?;
+        commands.finish();
+        self.in_flight.hold(recording.frame_number, drawn.clone(), None);
         Ok(())
     }
 

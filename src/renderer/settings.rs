@@ -77,12 +77,20 @@ pub struct Culls {
     pub hiz: bool,
     /// Instances outside the view, on the CPU, before the GPU sees any. Off by default.
     pub bvh: bool,
+    /// Groups of instances whose boxes a native occlusion query finds hidden. Off by default.
+    pub queries: bool,
 }
 
 impl Culls {
     /// Draws everything.
-    pub const NONE: Self =
-        Self { frustum: false, cone: false, triangle: false, hiz: false, bvh: false };
+    pub const NONE: Self = Self {
+        frustum: false,
+        cone: false,
+        triangle: false,
+        hiz: false,
+        bvh: false,
+        queries: false,
+    };
 }
 
 impl Default for Culls {
@@ -100,14 +108,17 @@ impl FromStr for Culls {
         for name in list.split(',') {
             match name.trim().to_ascii_lowercase().as_str() {
                 "none" => {}
-                "default" => culls = Self { bvh: culls.bvh, ..Self::default() },
+                "default" => {
+                    culls = Self { bvh: culls.bvh, queries: culls.queries, ..Self::default() }
+                }
                 "frustum" => culls.frustum = true,
                 "cone" => culls.cone = true,
                 "triangle" => culls.triangle = true,
                 "hiz" => culls.hiz = true,
+                "queries" => culls.queries = true,
                 "bvh" => culls.bvh = true,
                 _ => {
-                    let known = "default, none, frustum, cone, triangle, hiz and bvh";
+                    let known = "default, none, frustum, cone, triangle, hiz, bvh and queries";
                     return Err(Error::Invalid(format!(
                         "there is no cull {name:?}; there are {known}"
                     )));

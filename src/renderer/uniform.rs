@@ -44,6 +44,7 @@ pub(super) fn frame_uniform(
         (settings.front_to_back, layout::FLAG_FRONT_TO_BACK),
         (snaps_exactly, layout::FLAG_EXACT_SNAP),
         (settings.culls.bvh, layout::FLAG_CPU_MEMBERS),
+        (settings.culls.queries, layout::FLAG_QUERIES),
         (batch.is_some(), layout::FLAG_BATCHED),
     ]);
     let batch = batch.cloned().unwrap_or_else(|| Batch::whole(scene));
@@ -85,6 +86,8 @@ pub(super) fn frame_uniform(
         index_capacity_triangles: lists.capacities.indexed_triangles,
         draws_per_class: lists.draws_per_class,
         snap_slack: 1 << layout::SNAP_BITS.saturating_sub(subpixel_bits),
+        groups_per_query: scene.contents.groups_per_query(),
+        unused: [0; 3],
     }
 }
 

@@ -180,6 +180,7 @@ impl View {
             (layout::BINDING_DRAWS, Descriptor::Buffer(&lists.draws)),
             (layout::BINDING_PYRAMID, Descriptor::Buffer(&targets.pyramid)),
             (layout::BINDING_VISIBILITY, Descriptor::Buffer(&targets.visibility)),
+            (layout::BINDING_QUERY_RESULTS, Descriptor::Buffer(&targets.query_results)),
             (layout::BINDING_DEPTH, Descriptor::Image(&targets.depth)),
             (layout::BINDING_IDS, Descriptor::Image(&targets.ids)),
             (layout::BINDING_COLOR, Descriptor::Image(&targets.color)),

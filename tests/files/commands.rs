@@ -115,6 +115,22 @@ fn bench_reports_every_frame_and_saves_the_one_that_render_draws() {
 }
 
 #[test]
+fn compare_has_a_row_for_each_technique() {
+    let report =
+        results(cullet(scenes().path(), "bench", "flown.glb", "--compare --size 32x32 --frames 3"));
+    let rows = report["techniques"].as_array().unwrap();
+    assert!(
+        ["bvh", "frustum,queries", "default"]
+            .iter()
+            .all(|name| rows.iter().any(|row| row["cull"] == *name))
+    );
+    for row in rows {
+        assert_eq!([&row["instances"], &row["triangles"], &row["wrong_pixels"]], [1, 1, 0]);
+        assert!(row["gpu_ms"].is_f64() && row["overdraw"].is_f64());
+    }
+}
+
+#[test]
 fn verify_passes_on_the_demo_across_its_cut() {
     let report = results(cullet(
         Path::new("."),

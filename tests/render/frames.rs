@@ -111,6 +111,7 @@ fn every_option_can_change_every_frame() {
                 settings.culls.triangle,
                 settings.culls.hiz,
             ) = (bit(0), bit(1), bit(2), bit(3));
+            (settings.culls.bvh, settings.culls.queries) = (bit(6), bit(7));
             (settings.prepass, settings.front_to_back, settings.lod_error_px) =
                 (bit(4), bit(5), (frame % 3) as f32);
             settings.raster = [own, own, own, Raster::Indirect, own, Raster::Compute, Raster::Auto]

@@ -8,6 +8,7 @@ mod frames;
 mod ground_truth;
 mod markers;
 mod occlusion;
+mod queries;
 mod random;
 mod ray_cast;
 mod rig;

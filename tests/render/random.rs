@@ -99,13 +99,13 @@ proptest! {
         step in vector(0.2),
         size in prop::array::uniform2(1..200_u32),
         lod_error_px in prop_oneof![Just(0.0), 0.3..4.0_f32],
-        bvh in any::<bool>(),
+        (bvh, queries) in any::<(bool, bool)>(),
         switched_off in prop::array::uniform4(prop::bool::weighted(0.2)),
     ) {
         let scene = scene_of(&instances);
         let mut culls = Culls::NONE;
         [culls.frustum, culls.cone, culls.triangle, culls.hiz] = switched_off.map(|off| !off);
-        culls.bvh = bvh;
+        (culls.bvh, culls.queries) = (bvh, queries);
         on_every_path(|path| {
             (path.settings.culls, path.settings.lod_error_px) = (culls, lod_error_px);
             let (scene, mut view) = (path.upload(&scene), View::new(UVec2::from(size)));

@@ -33,6 +33,9 @@ pub enum Command {
         options: Options,
         #[command(flatten)]
         files: Files,
+        /// Time each culling technique in turn, and print one table
+        #[arg(long, conflicts_with_all = ["cull", "frame", "output", "depth"])]
+        compare: bool,
     },
     /// Check on every frame of that flight that culling changes nothing; exit 1 if it does
     Verify {
@@ -96,7 +99,7 @@ pub struct Options {
     /// auto, indirect, mesh, compute or mixed
     #[arg(long, value_name = "PATH", default_value = "auto")]
     pub raster: Raster,
-    /// default, none, or a comma-separated list from frustum, cone, triangle, hiz and bvh
+    /// default, none, or a comma-separated list from frustum, cone, triangle, hiz, bvh and queries
     #[arg(long, value_name = "LIST", default_value = "default")]
     pub cull: Culls,
     /// On the indirect path, shade in one pass with no Z-prepass

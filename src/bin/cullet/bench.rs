@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
-use cullet::renderer::{Counts, FrameStats, Overflow, Shot, View};
+use cullet::renderer::{Counts, FrameStats, Overflow, Picture, Settings, Shot, View};
 use serde_json::{Map, Value, json};
 
 use crate::args::{BadUsage, Files, Options};
@@ -25,32 +25,10 @@ pub fn run(options: &Options, files: &Files) -> Result<()> {
         ))
         .into());
     }
-    let shot = |frame| Shot {
-        scene: &stage.scene,
-        camera: stage.flight.camera(frame),
-        settings: options.settings(),
-    };
-    let (headless, mut view) = (&mut stage.headless, View::new(options.size));
-
-    let progress = report::progress("timing", frame_count.into());
-    // This one makes the pipelines, and sizes the lists for the first pose.
-    headless.draw(&mut view, &shot(0))?;
-    let (start, mut warm_up_frames) = (Instant::now(), 0);
-    while start.elapsed() < WARM_UP {
-        headless.submit(&mut view, &shot(0))?;
-        warm_up_frames += 1;
-    }
-    let (mut cpu_ms, mut picture) = (Vec::new(), None);
-    for frame in 0..frame_count {
-        cpu_ms.push(headless.submit(&mut view, &shot(frame))?.as_secs_f64() * 1e3);
-        if frame == saved_frame && files.are_wanted() {
-            picture = Some(headless.read(&view)?);
-        }
-        progress.inc(1);
-    }
-    let frames = headless.finish()?.split_off(warm_up_frames);
-    drop(progress);
-
+    let mut view = View::new(options.size);
+    let saved_frame = files.are_wanted().then_some(saved_frame);
+    let Flown { frames, cpu_ms, picture } =
+        fly(&mut stage, &mut view, options.settings(), frame_count, saved_frame)?;
     if let Some(frame) = frames.iter().position(FrameStats::lost_geometry) {
         bail!(
             "frame {frame} lost geometry to a full list, so its time means nothing; cull more, or raise --lod"
@@ -58,6 +36,41 @@ pub fn run(options: &Options, files: &Files) -> Result<()> {
     }
     picture.iter().try_for_each(|picture| files.save(picture))?;
     report::print(&results(options, &stage, &view, &frames, cpu_ms), options.json)
+}
+
+/// The timed frames of a flight.
+pub struct Flown {
+    pub frames: Vec<FrameStats>,
+    pub cpu_ms: Vec<f64>,
+    picture: Option<Picture>,
+}
+
+pub fn fly(
+    stage: &mut Stage,
+    view: &mut View,
+    settings: Settings,
+    frame_count: u32,
+    saved_frame: Option<u32>,
+) -> Result<Flown> {
+    let shot = |frame| Shot { scene: &stage.scene, camera: stage.flight.camera(frame), settings };
+    let (headless, progress) =
+        (&mut stage.headless, report::progress("timing", frame_count.into()));
+    // This one makes the pipelines, and sizes the lists for the first pose.
+    headless.draw(view, &shot(0))?;
+    let (start, mut warm_up_frames) = (Instant::now(), 0);
+    while start.elapsed() < WARM_UP {
+        headless.submit(view, &shot(0))?;
+        warm_up_frames += 1;
+    }
+    let (mut cpu_ms, mut picture) = (Vec::new(), None);
+    for frame in 0..frame_count {
+        cpu_ms.push(headless.submit(view, &shot(frame))?.as_secs_f64() * 1e3);
+        if saved_frame == Some(frame) {
+            picture = Some(headless.read(view)?);
+        }
+        progress.inc(1);
+    }
+    Ok(Flown { frames: headless.finish()?.split_off(warm_up_frames), cpu_ms, picture })
 }
 
 fn results(

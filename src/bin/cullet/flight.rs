@@ -1,6 +1,7 @@
 //! The camera of each frame, from the options and the scene.
 
 use std::f64::consts::TAU;
+use std::ops::Range;
 
 use cullet::glam::{DQuat, DVec3};
 use cullet::math::{Aabb, Camera, Lens, Projection};
@@ -51,6 +52,12 @@ impl Flight {
             .try_for_each(Camera::validate)
             .map_err(|error| BadUsage(error.to_string()))?;
         Ok(Self { cameras, repeats: false })
+    }
+
+    /// The middle frames of up to `count` equal stretches of `frames`.
+    pub fn spread(frames: Range<u32>, count: u32) -> impl Iterator<Item = u32> {
+        let (length, count) = (frames.len() as u64, u64::from(count).min(frames.len() as u64));
+        (0..count).map(move |nth| frames.start + ((2 * nth + 1) * length / (2 * count)) as u32)
     }
 
     pub fn frame_count(&self) -> u32 {

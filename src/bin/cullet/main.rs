@@ -2,6 +2,7 @@
 
 mod args;
 mod bench;
+mod compare;
 mod files;
 mod flight;
 mod info;
@@ -19,7 +20,8 @@ use args::{BadUsage, Cli, Command};
 fn main() -> ExitCode {
     let result = match Cli::parse().command {
         Command::Render { options, files } => render::run(&options, &files),
-        Command::Bench { options, files } => bench::run(&options, &files),
+        Command::Bench { options, compare: true, .. } => compare::run(&options),
+        Command::Bench { options, files, .. } => bench::run(&options, &files),
         Command::Verify { options, lod_frames } => verify::run(&options, lod_frames),
         Command::Info { options } => info::run(&options),
     };

@@ -1,7 +1,8 @@
 //! `cullet render`
 
 use anyhow::Result;
-use cullet::renderer::{Shot, View};
+use cullet::headless::Outcome;
+use cullet::renderer::{Settings, Shot, View};
 use serde_json::json;
 
 use crate::args::{Files, Options};
@@ -17,21 +18,9 @@ pub fn run(options: &Options, files: &Files) -> Result<()> {
     let mut stage = Stage::new(options, Flight::as_given)?;
     let frame = options.frame.unwrap_or(0);
 
-    let shot = |frame: u32| Shot {
-        scene: &stage.scene,
-        camera: stage.flight.camera(frame),
-        settings: options.settings(),
-    };
-
     let mut view = View::new(options.size);
-    let progress = report::progress("drawing", u64::from(HISTORY_FRAMES) + 1);
-    for earlier in frame.saturating_sub(HISTORY_FRAMES)..frame {
-        stage.headless.draw(&mut view, &shot(earlier))?;
-        progress.inc(1);
-    }
-    let (picture, outcome) = stage.headless.render(&mut view, &shot(frame))?;
-    drop(progress);
-    files.save(&picture)?;
+    let outcome = draw_with_history(&mut stage, &mut view, options.settings(), frame)?;
+    files.save(&stage.headless.read(&view)?)?;
 
     let results = json!({
         "device": stage.device_name(),
@@ -61,4 +50,21 @@ pub fn run(options: &Options, files: &Files) -> Result<()> {
         ));
     }
     Ok(())
+}
+
+/// Draws the frames before `frame`, and then that one.
+pub fn draw_with_history(
+    stage: &mut Stage,
+    view: &mut View,
+    settings: Settings,
+    frame: u32,
+) -> Result<Outcome> {
+    let shot = |frame| Shot { scene: &stage.scene, camera: stage.flight.camera(frame), settings };
+    let earlier = frame.saturating_sub(HISTORY_FRAMES)..frame;
+    let progress = report::progress("drawing", earlier.len() as u64 + 1);
+    for frame in earlier {
+        stage.headless.draw(view, &shot(frame))?;
+        progress.inc(1);
+    }
+    Ok(stage.headless.draw(view, &shot(frame))?)
 }

@@ -43,7 +43,24 @@ pub fn progress(what: &'static str, steps: u64) -> ProgressBar {
 }
 
 pub fn print(results: &Value, as_json: bool) -> Result<()> {
-    let text = if as_json { format!("{results:#}\n") } else { as_text(results, 0) };
+    write_out(&if as_json { format!("{results:#}\n") } else { as_text(results, 0) })
+}
+
+/// A Markdown table of objects that have the same keys.
+pub fn print_table(rows: &[Value]) -> Result<()> {
+    let keys: Vec<_> =
+        rows.iter().take(1).filter_map(Value::as_object).flat_map(|row| row.keys()).collect();
+    let width =
+        |key: &str| rows.iter().map(|row| on_one_line(&row[key]).len()).fold(key.len(), usize::max);
+    let line = |cell: &dyn Fn(&str) -> String| {
+        keys.iter().map(|key| format!("| {:>1$} ", cell(key), width(key))).collect::<String>()
+            + "|\n"
+    };
+    let body: String = rows.iter().map(|row| line(&|key| on_one_line(&row[key]))).collect();
+    write_out(&(line(&|key| key.into()) + &line(&|key| "-".repeat(width(key))) + &body))
+}
+
+fn write_out(text: &str) -> Result<()> {
     match io::stdout().write_all(text.as_bytes()) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
         _ => Ok(()),

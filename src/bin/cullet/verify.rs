@@ -52,14 +52,10 @@ pub fn run(options: &Options, lod_frames: u32) -> Result<()> {
     }
     drop((progress, reference));
 
-    // The middle of each of several equal stretches.
     let lod_frames = if options.lod > 0.0 { lod_frames.min(count) } else { 0 };
-    let sampled = (0..u64::from(lod_frames)).map(|nth| {
-        first + ((2 * nth + 1) * frames.len() as u64 / (2 * u64::from(lod_frames))) as u32
-    });
     let progress = report::progress("comparing with full detail", lod_frames.into());
     let (mut lod, mut worst) = (Vec::new(), 0.0_f64);
-    for frame in sampled {
+    for frame in Flight::spread(frames.clone(), lod_frames) {
         let outliers = lod_outliers(headless, &mut culled, &shot(frame))?;
         worst = worst.max(outliers);
         lod.push(json!({  "frame": frame, "outlier_percent": report::rounded(outliers * 100.0) }));

@@ -1,0 +1,84 @@
+//! `cullet bench --compare`
+
+use anyhow::Result;
+use cullet::renderer::{Counts, Culls, FrameStats, Raster, Settings, Shot, View};
+use serde_json::{Value, json};
+
+use crate::args::Options;
+use crate::bench::fly;
+use crate::flight::Flight;
+use crate::render::draw_with_history;
+use crate::report::{self, rounded};
+use crate::stage::Stage;
+
+/// Each technique with only a frustum cull beside it, then all the default ones together.
+const TECHNIQUES: [&str; 7] = [
+    "frustum",
+    "bvh",
+    "frustum,cone",
+    "frustum,triangle",
+    "frustum,hiz",
+    "frustum,queries",
+    "default",
+];
+/// Overdraw and wrong pixels take pictures of their own, so only this many frames get them.
+const PICTURED_FRAMES: u32 = 4;
+
+pub fn run(options: &Options) -> Result<()> {
+    let mut stage = Stage::new(options, Flight::moving)?;
+    let frame_count = options.frames.unwrap_or(stage.flight.frame_count());
+    let mut rows = Vec::new();
+    for name in TECHNIQUES {
+        let settings = Settings { culls: name.parse()?, ..options.settings() };
+        let flown = fly(&mut stage, &mut View::new(options.size), settings, frame_count, None)?;
+        let (overdraw, wrong_pixels) = check_pictures(&mut stage, options, settings, frame_count)?;
+        let mut counts = Counts::default();
+        flown.frames.iter().for_each(|frame| counts += frame.counts);
+        let mean = |total: f64| total / f64::from(frame_count);
+        let left = |kept: u64| mean(kept as f64).round() as u64;
+        // The time of a flight that lost geometry means nothing.
+        let is_whole = !flown.frames.iter().any(FrameStats::lost_geometry);
+        rows.push(json!({
+            "cull": name,
+            "cpu_ms": rounded(mean(flown.cpu_ms.iter().sum())),
+            "gpu_ms": is_whole.then(|| rounded(mean(flown.frames.iter().map(FrameStats::gpu_ms).sum()))),
+            "instances": left(counts.instances.kept()),
+            "clusters": left(counts.clusters.kept()),
+            "triangles": left(counts.triangles.kept()),
+            "overdraw": overdraw,
+            "wrong_pixels": wrong_pixels,
+        }));
+    }
+    if options.json {
+        return report::print(
+            &json!({ "device": stage.device_name(), "frames": frame_count, "techniques": rows }),
+            true,
+        );
+    }
+    report::print_table(&rows)
+}
+
+/// Returns the fragments a pixel of one forward pass with no prepass, and the pixels whose depth
+/// differs from that with no culling.
+fn check_pictures(
+    stage: &mut Stage,
+    options: &Options,
+    settings: Settings,
+    frame_count: u32,
+) -> Result<(Value, usize)> {
+    let (mut shaded, mut wrong_pixels, mut view) = (Counts::default(), 0, View::new(options.size));
+    let frames: Vec<_> = Flight::spread(0..frame_count, PICTURED_FRAMES).collect();
+    for &frame in &frames {
+        draw_with_history(stage, &mut view, settings, frame)?;
+        let picture = stage.headless.read(&view)?;
+        let unculled = Shot {
+            scene: &stage.scene,
+            camera: stage.flight.camera(frame),
+            settings: Settings { culls: Culls::NONE, ..settings },
+        };
+        wrong_pixels += picture.differences(&stage.headless.render(&mut view, &unculled)?.0).depth;
+        let forward = Settings { raster: Raster::Indirect, prepass: false, ..settings };
+        shaded += draw_with_history(stage, &mut view, forward, frame)?.counts;
+    }
+    Ok((report::fragments_per_pixel(&shaded, frames.len() as u32, options.size), wrong_pixels))
+}
