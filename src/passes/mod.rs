@@ -1,4 +1,4 @@
-//! One file for each pass, named as its shaders. Passes never call each other: `renderer::frame`
+//! One file for each pass, or run of related passes. Passes never call each other: `renderer::frame`
 //! orders them. `targets` and `lists` hold the buffers and images that they share.
 
 pub(crate) mod compact_indices;

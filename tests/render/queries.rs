@@ -12,7 +12,7 @@ fn crowd() -> World {
     let mut world = World::new();
     world.add(
         cube(),
-        lattice(16, 4).map(|place| placed((place - DVec3::Z * 50.0).into(), [0.3; 3])),
+        lattice(16, 4).map(|place| placed((place + DVec3::new(0.5, 0.0, -50.0)).into(), [0.3; 3])),
     );
     world
 }
@@ -39,7 +39,7 @@ fn a_wall_hides_the_crowd_and_it_is_back_in_the_frame_that_the_wall_goes() {
         path.settings.culls = only("queries");
         let (open, walled) = (path.upload(&open), path.upload(&walled));
         for camera in cameras() {
-            let inside = Camera { eye: DVec3::new(0.5, 0.5, -50.5), ..camera };
+            let inside = Camera { eye: DVec3::new(0.0, 0.5, -50.5), ..camera };
             for (scene, next) in [(&open, camera), (&walled, inside)] {
                 let mut view = View::new(SIZE);
                 let [.., settled] =
