@@ -39,7 +39,8 @@ uint rasteriser_list(Instance instance, Cluster cluster, Footprint print) {
     // reaches the border, and no edge that it clips is shared with the other rasteriser.
     bool inside = print.bounded && all(lessThan(abs(print.ndc), vec4(1.0)));
     // It also takes every vertex that hardware_vertex leaves unsnapped, and lengths too large to store.
-    float most_length = print.nearest_w * min(LONGEST_COMPUTE_EDGE_PX / frame.focal_px, enabled(FLAG_ORTHOGRAPHIC) ? 3.0e38 : 1.0);
+    float most_length =
+        print.nearest_w * min(LONGEST_COMPUTE_EDGE_PX / frame.focal_px, enabled(FLAG_ORTHOGRAPHIC) ? 3.0e38 : 1.0);
     bool small = lengths(cluster).y * instance.stretch < most_length && cluster.lengths < 0xFFFF0000;
     return inside && small ? LIST_COMPUTE : LIST_HARDWARE;
 }

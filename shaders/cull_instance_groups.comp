@@ -26,12 +26,16 @@ void main() {
         members = group.members & members_in_batch(index);
         if (pass.phase == PHASE_LATE || enabled(FLAG_CPU_MEMBERS)) members &= waiting_members[index];
         Footprint print;
-        if (members != 0) verdict = cull_box(WORLD, Bounds(group.center, group.half_extent, length(group.half_extent)), print);
+        if (members != 0) {
+            verdict = cull_box(WORLD, Bounds(group.center, group.half_extent, length(group.half_extent)), print);
+        }
         if (verdict == UNSEEN) {
             add_cover(print, to_relative(place(WORLD, frame.now), group.center), group.cover);
             verdict = KEPT;
         }
-        if (members != 0 && verdict == KEPT && query_saw_nothing(index, group)) verdict = pass.phase == PHASE_EARLY ? DEFERRED : HIDDEN;
+        if (members != 0 && verdict == KEPT && query_saw_nothing(index, group)) {
+            verdict = pass.phase == PHASE_EARLY ? DEFERRED : HIDDEN;
+        }
         if (pass.phase == PHASE_EARLY) waiting_members[index] = verdict == DEFERRED ? members : 0;
     }
     report(STAGE_INSTANCE_GROUPS, verdict, bitCount(members));

@@ -23,10 +23,12 @@ uvec2 count_levels(Mesh mesh, vec2 errors) {
 Run candidates(uint index, Instance instance, Mesh mesh) {
     uvec2 levels = mesh.first_level + count_levels(mesh, search_errors(instance, mesh.lod_sphere));
     LodLevel before = lod_levels[levels.x], last = lod_levels[max(levels.x, levels.y)];
-    Run run = run_within(LIST_CLUSTERS + pass.phase, index, uvec2(before.cluster_end, last.cluster_end), frame.batch_clusters);
+    Run run = run_within(LIST_CLUSTERS + pass.phase, index, uvec2(before.cluster_end, last.cluster_end),
+        frame.batch_clusters);
     if (run.count <= MOST_UNGROUPED_CLUSTERS) return run;
     uint first = clusters[run.item.y].lod_group;
-    return Run(LIST_LOD_GROUPS + pass.phase, uvec2(index, first), clusters[run.item.y + run.count - 1].lod_group + 1 - first);
+    return Run(LIST_LOD_GROUPS + pass.phase, uvec2(index, first),
+        clusters[run.item.y + run.count - 1].lod_group + 1 - first);
 }
 
 void main() {

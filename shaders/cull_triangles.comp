@@ -22,8 +22,12 @@ bool is_opaque;
 
 bool visit_sample(ivec2 pixel, bool surely_covered, vec2 depth_range) {
     uint index = pixel_index(pixel);
-    if (pass.selector == TRIANGLES_RETEST) return depth_range.y * (1.0 + 2.0 * DEPTH_SLACK) >= uintBitsToFloat(sure_depths[index]);
-    if (pass.selector == TRIANGLES_MARK && surely_covered && is_opaque) atomicMax(sure_depths[index], floatBitsToUint(abs(depth_range.x)));
+    if (pass.selector == TRIANGLES_RETEST) {
+        return depth_range.y * (1.0 + 2.0 * DEPTH_SLACK) >= uintBitsToFloat(sure_depths[index]);
+    }
+    if (pass.selector == TRIANGLES_MARK && surely_covered && is_opaque) {
+        atomicMax(sure_depths[index], floatBitsToUint(abs(depth_range.x)));
+    }
     return true;
 }
 

@@ -30,7 +30,9 @@ void main() {
     barrier();
 
     for (uint bin = thread; bin < BIN_COUNT; bin += CULL_THREADS) {
-        if (bin_counts[bin] > 0) bin_counts[bin] = atomicAdd(counters.bins[pass.phase * BIN_COUNT + bin], bin_counts[bin]);
+        if (bin_counts[bin] > 0) {
+            bin_counts[bin] = atomicAdd(counters.bins[pass.phase * BIN_COUNT + bin], bin_counts[bin]);
+        }
     }
     barrier();
     if (item != NONE) order[item].y = own_bin << RANK_BITS | (bin_counts[own_bin] + rank);

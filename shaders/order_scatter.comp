@@ -19,10 +19,12 @@ void write_arguments(uint first) {
         uint count = bin_starts[(draw_class + 1) * DISTANCE_BINS] - start;
         uint draw_count = divide_up(count, CLUSTERS_PER_DRAW);
         counters.classes[class_slot(draw_class)] =
-            ClassDraws(3 * CLUSTER_SIZE, count, 0, FIRST_WHOLE_INSTANCE + first + start, fold_workgroups(count), draw_count);
+            ClassDraws(3 * CLUSTER_SIZE, count, 0, FIRST_WHOLE_INSTANCE + first + start, fold_workgroups(count),
+                draw_count);
         all_draws += draw_count;
     }
-    counters.sorted[pass.phase] = SortedWorkgroups(fold_workgroups(list_length(LIST_HARDWARE + pass.phase)), fold_workgroups(all_draws), uvec2(0));
+    counters.sorted[pass.phase] = SortedWorkgroups(fold_workgroups(list_length(LIST_HARDWARE + pass.phase)),
+        fold_workgroups(all_draws), uvec2(0));
 }
 
 void main() {

@@ -10,5 +10,6 @@ const uint CORNERS[BOX_CORNER_COUNT] = uint[](
 void main() {
     InstanceGroup group = instance_groups[gl_InstanceIndex];
     vec3 side = vec3(uvec3(CORNERS[gl_VertexIndex]) >> uvec3(0, 1, 2) & 1) * 2.0 - 1.0;
-    gl_Position = to_clip(frame.now, to_relative(place(WORLD, frame.now), group.center) + side * query_half_extent(group));
+    gl_Position =
+        to_clip(frame.now, to_relative(place(WORLD, frame.now), group.center) + side * query_half_extent(group));
 }

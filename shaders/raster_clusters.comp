@@ -34,7 +34,9 @@ uint classify(uvec3 corners, bool double_sided, int most_small_samples, out bool
 
     bool short_edges = all(lessThanEqual(high - low, ivec2(SMALL_SPAN_SUBPIXELS)));
     int facing = small_area(a, b, c);
-    if (!short_edges) facing = int(sign(int64_t(b.xy.x - a.xy.x) * (c.xy.y - a.xy.y) - int64_t(b.xy.y - a.xy.y) * (c.xy.x - a.xy.x)));
+    if (!short_edges) {
+        facing = int(sign(int64_t(b.xy.x - a.xy.x) * (c.xy.y - a.xy.y) - int64_t(b.xy.y - a.xy.y) * (c.xy.x - a.xy.x)));
+    }
     PixelRect rect = samples_within(low, high);
     ivec2 size = rect.high - rect.low + 1;
     uint verdict = facing > 0 && !double_sided ? BACK_FACING : facing == 0 || is_empty(rect) ? NO_SAMPLE : KEPT;
@@ -80,7 +82,8 @@ void main() {
     }
     barrier();
 
-    int most_small_samples = (drawn.instance.flags & CLASS_MASKED) != 0 ? MOST_SMALL_MASKED_SAMPLES : MOST_SMALL_SAMPLES;
+    int most_small_samples =
+        (drawn.instance.flags & CLASS_MASKED) != 0 ? MOST_SMALL_MASKED_SAMPLES : MOST_SMALL_SAMPLES;
     uint tallies = 0;
     for (uint t = gl_LocalInvocationIndex; t < triangle_count(drawn.cluster); t += RASTER_THREADS) {
         uvec3 corners = read_corners(drawn, t);

@@ -51,7 +51,8 @@ void fill_tile(LargeTriangle triangle, Fragments fragments, ivec2 origin) {
                 ivec3 edges = tile.edges + tile.edges_dx * offset.x + tile.edges_dy * offset.y;
                 ivec2 margins = (offset - first) | (last - offset);
                 if ((edges.x | edges.y | edges.z | margins.x | margins.y) < 0) continue;
-                precise float depth = fma(float(offset.x), tile.depth.y, fma(float(offset.y), tile.depth.z, tile.depth.x));
+                precise float depth =
+                    fma(float(offset.x), tile.depth.y, fma(float(offset.y), tile.depth.z, tile.depth.x));
                 // Occlusion tests rely on a triangle staying between its corners' depths.
                 depth = clamp(depth, triangle.depth_range.x, triangle.depth_range.y);
                 // Clipping at the near and far planes, a sample at a time.
@@ -79,7 +80,8 @@ void main() {
     if (is_empty(triangle.rect)) return;
 
     ivec2 first_tile = ivec2(work.y & 0xFFFF, work.y >> 16);
-    ivec2 tiles = pass.selector == LIST_TILES ? ivec2(1) : (triangle.rect.high - tile_origin(triangle, ivec2(0))) / TILE_PX + 1;
+    ivec2 tiles =
+        pass.selector == LIST_TILES ? ivec2(1) : (triangle.rect.high - tile_origin(triangle, ivec2(0))) / TILE_PX + 1;
     if (tiles.x * tiles.y > MOST_UNQUEUED_TILES) {
         queue_tiles(triangle, work.x, tiles);
         return;

@@ -16,7 +16,8 @@ vec4 shade_triangle(uint id, ivec2 pixel) {
     uvec3 corners = read_corners(drawn, id_local(id));
     mat3 positions = corner_positions(drawn, corners);
     Barycentrics weights = barycentrics(corner_clips(positions), pixel);
-    mat3 normals = mat3(read_normal(cluster, corners.x), read_normal(cluster, corners.y), read_normal(cluster, corners.z));
+    mat3 normals =
+        mat3(read_normal(cluster, corners.x), read_normal(cluster, corners.y), read_normal(cluster, corners.z));
     mat2x3 edges = mat2x3(positions[1] - positions[0], positions[2] - positions[0]);
     return shade(material_index(drawn.instance), Surface(
         positions[0] + edges * weights.at.yz,

@@ -49,7 +49,9 @@ void append_run(Run run) {
     barrier();
     for (uint r = 0; r < long_run_count; r++) {
         uvec4 shared_run = long_runs[r];
-        for (uint i = thread; i < shared_run.w; i += CULL_THREADS) items[shared_run.z + i] = shared_run.xy + uvec2(0, i);
+        for (uint i = thread; i < shared_run.w; i += CULL_THREADS) {
+            items[shared_run.z + i] = shared_run.xy + uvec2(0, i);
+        }
     }
 }
 

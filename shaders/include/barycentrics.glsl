@@ -41,7 +41,8 @@ TexCoord interpolate(mat3x2 uvs, Barycentrics weights) {
 }
 
 mat3 corner_positions(Drawn drawn, uvec3 corners) {
-    return mat3(relative_position(drawn, corners.x), relative_position(drawn, corners.y), relative_position(drawn, corners.z));
+    return mat3(relative_position(drawn, corners.x), relative_position(drawn, corners.y),
+        relative_position(drawn, corners.z));
 }
 
 mat3x4 corner_clips(mat3 relative) {

@@ -70,7 +70,8 @@ struct Footprint {
 void narrow_to_sphere(ClipBox box, Viewpoint viewpoint, float nearest_w, inout vec3 low, inout vec3 high) {
     mat4x3 rows = transpose(mat3x4(viewpoint.clip_from_relative));
     vec3 middle = box.center.xyz / box.center.w;
-    vec3 slopes = vec3(length(rows[0] - middle.x * rows[3]), length(rows[1] - middle.y * rows[3]), length(rows[2] - middle.z * rows[3]));
+    vec3 slopes = vec3(length(rows[0] - middle.x * rows[3]), length(rows[1] - middle.y * rows[3]),
+        length(rows[2] - middle.z * rows[3]));
     vec3 spread = slopes * (box.radius * (1.0 + 4.0 * ROUNDING) / nearest_w);
     low = max(low, middle - spread);
     high = min(high, middle + spread);

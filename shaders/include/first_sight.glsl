@@ -42,14 +42,18 @@ void add_cover(Footprint print, vec3 relative_center, float area) {
     float layers = min(area * tiles_a_unit.x * tiles_a_unit.y / (tiles.x * tiles.y), 1.0);
     uint slice = slice_at(relative_center);
     for (uint y = low.y; y <= high.y; y++) {
-        for (uint x = low.x; x <= high.x; x++) atomicAdd(counters.cover[first_cell(uvec2(x, y)) + slice], uint(layers * ONE_LAYER + 0.5));
+        for (uint x = low.x; x <= high.x; x++) {
+            atomicAdd(counters.cover[first_cell(uvec2(x, y)) + slice], uint(layers * ONE_LAYER + 0.5));
+        }
     }
 }
 
 bool is_likely_occluder(Footprint print, vec3 relative_center, float radius) {
     uint first = first_cell(tile_at((print.ndc.xy + print.ndc.zw) * 0.5));
     uint own_slice = slice_at(relative_center - frame.forward * radius), in_front = 0;
-    for (uint slice = 0; slice < COVER_SLICES; slice++) in_front += slice < own_slice ? counters.cover[first + slice] : 0;
+    for (uint slice = 0; slice < COVER_SLICES; slice++) {
+        in_front += slice < own_slice ? counters.cover[first + slice] : 0;
+    }
     bool large = any(greaterThan(size_in_tiles(print), vec2(0.5)));
     return float(in_front) < (large ? LAYERS_OF_LARGE_THINGS : LAYERS_OF_SMALL_THINGS) * ONE_LAYER;
 }

@@ -53,7 +53,8 @@ vec3 read_normal(Cluster cluster, uint vertex) {
     if ((cluster.format & FORMAT_NORMALS) == 0) return vec3(0.0);
     const int BITS = int(NORMAL_AXIS_BITS);
     int word = int(read_word(cluster, vertex_fields(cluster, vertex).y));
-    vec2 folded = vec2(bitfieldExtract(word, 0, BITS), bitfieldExtract(word, BITS, BITS)) / float((1 << (BITS - 1)) - 1);
+    vec2 folded =
+        vec2(bitfieldExtract(word, 0, BITS), bitfieldExtract(word, BITS, BITS)) / float((1 << (BITS - 1)) - 1);
     float z = 1.0 - abs(folded.x) - abs(folded.y);
     float unfold = max(-z, 0.0);
     return normalize(vec3(folded + mix(vec2(unfold), vec2(-unfold), greaterThanEqual(folded, vec2(0.0))), z));

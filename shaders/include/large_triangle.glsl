@@ -81,7 +81,9 @@ LargeTriangle set_up(mat3 relative, bool double_sided) {
     }
 
     if (area < 0.0) {
-        [[unroll]] for (int i = 0; i < 3; i++) triangle.edges[i] = Edge(-triangle.edges[i].gradient, -triangle.edges[i].offset);
+        [[unroll]] for (int i = 0; i < 3; i++) {
+            triangle.edges[i] = Edge(-triangle.edges[i].gradient, -triangle.edges[i].offset);
+        }
     } else if (!(area > 0.0 && double_sided)) {
         triangle.rect = PixelRect(ivec2(0), ivec2(-1));
     }
@@ -106,7 +108,8 @@ TileTriangle enter_tile(LargeTriangle triangle, ivec2 first_pixel) {
         values[i] = float(value);
         // Samples are whole pixels apart, so dropping the subpixel bits keeps every sign; and no
         // step within a tile can bring a clamped value back to zero.
-        tile.edges[i] = int(clamp((value + edge_bias(edge.gradient)) >> SUBPIXEL_BITS, int64_t(-1 << 30), int64_t(1 << 30)));
+        tile.edges[i] =
+            int(clamp((value + edge_bias(edge.gradient)) >> SUBPIXEL_BITS, int64_t(-1 << 30), int64_t(1 << 30)));
         tile.edges_dx[i] = edge.gradient.x;
         tile.edges_dy[i] = edge.gradient.y;
     }
@@ -114,14 +117,16 @@ TileTriangle enter_tile(LargeTriangle triangle, ivec2 first_pixel) {
     vec2 uv_dx = triangle.on_grid ? vec2(tile.edges_dx.yz) : vec2(1.0, 0.0);
     vec2 uv_dy = triangle.on_grid ? vec2(tile.edges_dy.yz) : vec2(0.0, 1.0);
     vec3 weights = triangle.depth_weights;
-    precise vec3 depth = vec3(weights.x + dot(weights.yz, uv), vec2(dot(weights.yz, uv_dx), dot(weights.yz, uv_dy)) * float(SUBPIXELS));
+    precise vec3 depth =
+        vec3(weights.x + dot(weights.yz, uv), vec2(dot(weights.yz, uv_dx), dot(weights.yz, uv_dy)) * float(SUBPIXELS));
     tile.depth = depth;
     return tile;
 }
 
 // Whether any sample from `low` to `high` can be inside.
 bool touches(TileTriangle tile, ivec2 low, ivec2 high) {
-    ivec3 most = tile.edges + max(tile.edges_dx * low.x, tile.edges_dx * high.x) + max(tile.edges_dy * low.y, tile.edges_dy * high.y);
+    ivec3 most = tile.edges + max(tile.edges_dx * low.x, tile.edges_dx * high.x)
+        + max(tile.edges_dy * low.y, tile.edges_dy * high.y);
     return (most.x | most.y | most.z) >= 0;
 }
 

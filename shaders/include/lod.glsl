@@ -34,7 +34,8 @@ bool has_right_detail(Instance instance, Placement placement, Cluster cluster) {
 // The same, widened: a cluster can have the right detail only if its group's error is above x
 // and its own is at most y.
 vec2 search_errors(Instance instance, vec4 sphere) {
-    return accepted_errors(instance, place(instance, frame.now), sphere) * vec2(1.0 / LOD_SEARCH_SLACK, LOD_SEARCH_SLACK);
+    return accepted_errors(instance, place(instance, frame.now), sphere)
+        * vec2(1.0 / LOD_SEARCH_SLACK, LOD_SEARCH_SLACK);
 }
 
 #endif

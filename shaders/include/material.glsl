@@ -66,7 +66,8 @@ vec3 shading_normal(Material material, Surface surface, vec3 to_eye) {
         // Green points up the texture, against V.
         if (dot(bitangent, along_v) > 0.0) bitangent = -bitangent;
         vec3 bump = sample_texture(material.normal_texture, uv).xyz * 2.0 - 1.0;
-        normal = normalize_or((tangent * bump.x + bitangent * bump.y) * material.normal_scale + normal * bump.z, normal);
+        normal =
+            normalize_or((tangent * bump.x + bitangent * bump.y) * material.normal_scale + normal * bump.z, normal);
     }
 #endif
     return surface.back_facing ? -normal : normal;
@@ -79,7 +80,8 @@ float fifth_power(float x) {
 vec4 shade(uint material_index, Surface surface) {
     Material material = materials[material_index];
     vec3 base = material.base_color.rgb * sample_texture(material.base_color_texture, surface.uv).rgb;
-    vec2 finish = vec2(material.roughness, material.metallic) * sample_texture(material.metallic_roughness_texture, surface.uv).gb;
+    vec2 finish = vec2(material.roughness, material.metallic)
+        * sample_texture(material.metallic_roughness_texture, surface.uv).gb;
     // A perfect mirror would show a point-like sun in no pixel, or flicker with it.
     float roughness = max(finish.x, 0.08);
     vec3 diffuse = base * (1.0 - finish.y);

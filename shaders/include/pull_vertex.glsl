@@ -22,7 +22,8 @@ Pulled pull_vertex() {
     uint vertex = id_local(index), triangle = index / 3;
     if (whole) {
         // A triangle that was culled or is not there has one vertex at all corners, and draws nothing.
-        vertex = (triangle_masks[item][triangle / 32] >> (triangle % 32) & 1) != 0 ? read_corners(drawn, triangle)[index % 3] : 0;
+        vertex = (triangle_masks[item][triangle / 32] >> (triangle % 32) & 1) != 0
+            ? read_corners(drawn, triangle)[index % 3] : 0;
     }
     ScreenVertex screen;
     gl_Position = hardware_vertex(drawn, vertex, screen);

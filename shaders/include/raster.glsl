@@ -53,7 +53,9 @@ void write_sample(Fragments fragments, ivec2 pixel, float depth) {
     if (fragments.masked_material != NONE) {
         // Values only grow, so even a stale one proves that the texture need not be read.
         if (visibility[index] > value) return;
-        if (is_cut_out(fragments.masked_material, interpolate(fragments.uvs, barycentrics(fragments.clip, pixel)))) return;
+        if (is_cut_out(fragments.masked_material, interpolate(fragments.uvs, barycentrics(fragments.clip, pixel)))) {
+            return;
+        }
     }
 #endif
         atomicMax(visibility[index], value);

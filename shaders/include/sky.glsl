@@ -11,8 +11,8 @@ vec3 sky_light(float up, float blur) {
     return mix(frame.light.ground.rgb, sky, clamp(0.5 + up * 0.5 / max(blur, 0.02), 0.0, 1.0));
 }
 
-// Shadows deepen a little. Colours keep their hue and saturation up to a knee; above it the brightest channel approaches 1
-// and the rest follow towards white. Then the sRGB transfer function.
+// Shadows deepen a little. Colours keep their hue and saturation up to a knee; above it the
+// brightest channel approaches 1 and the rest follow towards white. Then the sRGB transfer function.
 vec4 to_display(vec3 light) {
     const float KNEE = 0.7;
     const float ROOM = 1.0 - KNEE;
@@ -23,7 +23,8 @@ vec4 to_display(vec3 light) {
     float over = max(peak - KNEE, 0.0);
     float lost = over * over / (over + ROOM);
     vec3 linear = mix(vec3(peak - lost), light * (1.0 - lost / max(peak, KNEE)), 1.0 / (1.0 + 0.25 * lost));
-    return vec4(mix(1.055 * pow(linear, vec3(1.0 / 2.4)) - 0.055, 12.92 * linear, lessThan(linear, vec3(0.0031308))), 1.0);
+    return vec4(mix(1.055 * pow(linear, vec3(1.0 / 2.4)) - 0.055, 12.92 * linear, lessThan(linear, vec3(0.0031308))),
+        1.0);
 }
 
 // The picture where nothing was drawn.

@@ -28,9 +28,11 @@ uint cull_by_samples(ivec2 a, ivec2 b, ivec2 c, PixelRect rect, bool double_side
         ivec3 reach = abs(x) + abs(y) + slack;
         ivec3 doubt = (reach + reach.yzx) * slack;
         ivec3 most = edges + doubt, least = edges - doubt;
-        bool may_cover = min(most.x, min(most.y, most.z)) >= 0 || (double_sided && max(least.x, max(least.y, least.z)) <= 0);
+        bool may_cover =
+            min(most.x, min(most.y, most.z)) >= 0 || (double_sided && max(least.x, max(least.y, least.z)) <= 0);
         if (may_cover) {
-            bool surely = min(least.x, min(least.y, least.z)) > 0 || (double_sided && max(most.x, max(most.y, most.z)) < 0);
+            bool surely =
+                min(least.x, min(least.y, least.z)) > 0 || (double_sided && max(most.x, max(most.y, most.z)) < 0);
             verdict = visit_sample(pixel, surely, depth_range) || verdict == KEPT ? KEPT : HIDDEN;
         }
         pixel = pixel.x == rect.high.x ? ivec2(rect.low.x, pixel.y + 1) : ivec2(pixel.x + 1, pixel.y);

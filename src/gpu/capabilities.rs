@@ -113,9 +113,11 @@ impl Requirements {
         }
 
         let is_cpu = properties.device_type == vk::PhysicalDeviceType::CPU;
+        let compute_raster =
+            enable!(features from offered: core.shader_int64, v12.shader_buffer_int64_atomics);
         let capabilities = Capabilities {
             device_type: properties.device_type,
-            compute_raster: enable!(features from offered: core.shader_int64, v12.shader_buffer_int64_atomics).is_empty(),
+            compute_raster: compute_raster.is_empty(),
             mesh_shaders: subgroups.supported_stages.contains(vk::ShaderStageFlags::MESH_EXT)
                 && enable!(features from offered: mesh.mesh_shader, core.vertex_pipeline_stores_and_atomics).is_empty(),
             pipeline_statistics: enable!(features from offered: core.pipeline_statistics_query).is_empty(),

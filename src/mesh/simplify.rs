@@ -29,7 +29,7 @@ pub(super) struct Simplified {
     pub error: f32,
 }
 
-/// Vertices for which `is_locked` holds stay as they are.  Those that move land on `grid`.
+/// Vertices for which `is_locked` holds stay as they are. Those that move land on `grid`.
 pub(super) fn halve(
     patch: &Patch,
     is_locked: impl Fn(&Vertex) -> bool,

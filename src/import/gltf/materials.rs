@@ -103,7 +103,7 @@ impl Reader<'_> {
             "OPAQUE" => None,
             "MASK" => Some(material.alpha_cutoff.unwrap_or(0.5)),
             "BLEND" => {
-                self.warnings.add("blended materials are drawn solid where their alpha is 0.5 or more, and not elsewhere");
+                self.warnings.add("blended materials are drawn as cut-outs, at an alpha of 0.5");
                 Some(0.5)
             }
             mode => return Err(cause!("there is no alpha mode {mode:?}")),
