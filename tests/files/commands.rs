@@ -146,6 +146,17 @@ fn verify_passes_on_the_demo_across_its_cut() {
 }
 
 #[test]
+fn verify_claims_no_lod_bound_that_it_did_not_measure() {
+    let report = results(cullet(
+        scenes().path(),
+        "verify",
+        "flown.glb",
+        "--size 8x8 --frames 2 --lod-frames 0",
+    ));
+    assert_eq!((&report["passed"], &report["lod"]), (&json!(true), &json!(null)));
+}
+
+#[test]
 fn bad_usage_exits_2_and_bad_input_1_and_neither_destroys_anything() {
     let folder = scenes();
     write(folder.path(), "bad\u{1b}[2J.glb", b"glTF");

@@ -64,8 +64,7 @@ pub fn run(options: &Options, lod_frames: u32) -> Result<()> {
     drop(progress);
 
     let Findings { broken_frames, wrong_pixels, cone_pixels, tied_pixels } = findings;
-    // The bound is stated for an error of one pixel.
-    let lod_holds = worst <= Picture::MOST_LOD_OUTLIERS || options.lod > 1.0;
+    let within_bound = worst <= Picture::MOST_LOD_OUTLIERS;
     let results = json!({
         "device": stage.device_name(),
         "raster": raster.to_string(),
@@ -75,15 +74,16 @@ pub fn run(options: &Options, lod_frames: u32) -> Result<()> {
         "wrong_pixels": wrong_pixels,
         "pixels_within_cone_allowance": cone_pixels,
         "pixels_tied_in_depth": tied_pixels,
-        "lod": {
-            "within_bound": worst <= Picture::MOST_LOD_OUTLIERS,
+        "lod": (!lod.is_empty()).then(|| json!({
+            "within_bound": within_bound,
             "bound_percent": Picture::MOST_LOD_OUTLIERS * 100.0,
             "worst_percent": report::rounded(worst * 100.0),
             "frames": lod,
-        },
+        })),
     });
     report::print(&results, options.json)?;
-    if !lod_holds {
+    // The bound is stated for an error of one pixel.
+    if !within_bound && options.lod <= 1.0 {
         report::say("warning: the level of detail misses its bound; lower --lod for this scene");
     }
     ensure!(
