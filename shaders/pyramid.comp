@@ -32,8 +32,7 @@ float load(uint level, uvec2 texel) {
 }
 
 float depth_at(uvec2 pixel) {
-    ivec2 inside = ivec2(min(pixel, frame.size - 1));
-    return max(compute_depth_at(inside), hardware_depth_at(inside));
+    return nearest_depth_at(ivec2(min(pixel, frame.size - 1)));
 }
 
 uvec2 quarter(uvec2 texel, uint index) {

@@ -14,8 +14,7 @@ shared uint drawn_count;
 
 // Along the view axis.
 float distance_to_surface(ivec2 pixel) {
-    float depth = job.has_own_depth != 0 ? texelFetch(own_depth, pixel, 0).r
-        : max(compute_depth_at(pixel), hardware_depth_at(pixel));
+    float depth = job.has_own_depth != 0 ? texelFetch(own_depth, pixel, 0).r : nearest_depth_at(pixel);
     vec4 surface = frame.relative_from_pixel * vec4(0.0, 0.0, depth, 1.0);
     return depth == 0.0 ? 3.0e38 : dot(surface.xyz, frame.forward) / surface.w;
 }

@@ -41,17 +41,14 @@ uint reserve(uint list, uint count) {
 }
 
 // Appends `item` for each invocation that `wants` to, with one atomic a subgroup.
-// Returns false where the list had no room for it.
-bool append_if(bool wants, uint list, uvec2 item) {
+void append_if(bool wants, uint list, uvec2 item) {
     uvec4 ballot = subgroupBallot(wants);
     uint count = subgroupBallotBitCount(ballot);
-    if (count == 0) return true;
+    if (count == 0) return;
     uint first = 0;
     if (subgroupElect()) first = reserve(list, count);
     uint slot = subgroupBroadcastFirst(first) + subgroupBallotExclusiveBitCount(ballot);
-    bool fits = slot < frame.lists[list].capacity;
-    if (wants && fits) items[frame.lists[list].first + slot] = item;
-    return fits || !wants;
+    if (wants && slot < frame.lists[list].capacity) items[frame.lists[list].first + slot] = item;
 }
 
 #endif

@@ -16,4 +16,8 @@ float hardware_depth_at(ivec2 pixel) {
     return enabled(FLAG_HARDWARE_RASTER) ? texelFetch(hardware_depth, pixel, 0).r : 0.0;
 }
 
+float nearest_depth_at(ivec2 pixel) {
+    return max(compute_depth_at(pixel), hardware_depth_at(pixel));
+}
+
 #endif

@@ -9,8 +9,6 @@
 
 VIEW(BINDING_QUERY_RESULTS) restrict readonly buffer QueryResultBlock { uint query_results[]; };
 
-const Instance WORLD = Instance(vec4[3](vec4(1, 0, 0, 0), vec4(0, 1, 0, 0), vec4(0, 0, 1, 0)), 0, 0, 1.0, 0);
-
 // A group's box, grown by half a pixel at its far side and by more than depth is rounded. The ray
 // through any sample that a member covers then enters the box before it meets that member.
 vec3 query_half_extent(InstanceGroup group) {

@@ -58,7 +58,7 @@ void write_sample(Fragments fragments, ivec2 pixel, float depth) {
         }
     }
 #endif
-        atomicMax(visibility[index], value);
+    atomicMax(visibility[index], value);
 }
 
 #endif

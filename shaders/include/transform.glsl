@@ -6,6 +6,9 @@
 
 #include "bindings.glsl"
 
+// For what is in world space already.
+const Instance WORLD = Instance(vec4[3](vec4(1, 0, 0, 0), vec4(0, 1, 0, 0), vec4(0, 0, 1, 0)), 0, 0, 1.0, 0);
+
 // An instance's transform, less the eye's position.
 struct Placement {
     mat3 linear;

@@ -1,7 +1,8 @@
 //! From plain triangles to clusters in a level-of-detail hierarchy.
 //!
 //! `weld` cleans a [`SourceMesh`], `border` finds what must not move, `grid` rounds positions,
-//! `lod` alternates `patch` splitting and `simplify`, whose results `lift` corrects, and `encode` packs the result.
+//! `lod` alternates `patch` splitting and `simplify`, whose results `lift` corrects, and
+//! `encode` packs the result.
 
 mod border;
 mod disjoint_sets;

@@ -16,7 +16,7 @@ impl Batch {
     /// The whole of `scene`, starting a new picture.
     pub fn whole(scene: &GpuScene) -> Self {
         Self {
-            instances: 0..scene.instance_count,
+            instances: 0..scene.bvh.len() as u32,
             clusters: 0..scene.cluster_count,
             continues: false,
         }

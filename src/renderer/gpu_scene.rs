@@ -22,8 +22,6 @@ pub struct GpuScene {
     pub lighting: Lighting,
     pub(super) storage: Arc<SceneStorage>,
     pub(super) contents: Contents,
-    pub(super) bounds: Aabb,
-    pub(super) instance_count: u32,
     pub(super) cluster_count: u32,
     /// The most that any frame can ask of each list.
     pub(super) worst_case: Capacities,
@@ -114,8 +112,6 @@ impl GpuScene {
             lighting: scene.lighting,
             storage: Arc::new(SceneStorage { gpu: gpu.clone(), set, buffers, textures }),
             contents,
-            bounds: placed.bvh.bounds(),
-            instance_count: placed.instances.len() as u32,
             cluster_count: meshes.clusters.len() as u32,
             worst_case: worst_case(scene, &placed),
             bvh: placed.bvh,
@@ -125,7 +121,7 @@ impl GpuScene {
 
     /// A box around everything that it draws.
     pub fn bounds(&self) -> Aabb {
-        self.bounds
+        self.bvh.bounds()
     }
 
     /// The GPU memory that the scene takes.

@@ -165,7 +165,7 @@ impl Renderer {
         let storage = view.storage_for(&self.gpu, &self.view_layout, shot.scene, raster)?;
         let last =
             view.drawn.as_ref().filter(|last| Arc::ptr_eq(&last.storage.targets, &storage.targets));
-        let clip_from_view = shot.camera.clip_from_view(view.size, &shot.scene.bounds);
+        let clip_from_view = shot.camera.clip_from_view(view.size, &shot.scene.bounds());
         let history = last.filter(|last| !last.is_cut_to(shot)).and_then(|last| last.history);
         let uniform = uniform::frame_uniform(
             &self.gpu.capabilities,

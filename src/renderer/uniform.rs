@@ -7,7 +7,6 @@ use super::{Batch, Shot, bits};
 use crate::gpu::Capabilities;
 use crate::layout::{self, Frame, Light, Viewpoint};
 use crate::math::{Aabb, Camera, Lens, Projection};
-
 use crate::scene::Lighting;
 
 /// Parallel rays would all see one point of the sky, so an orthographic view shows this much of it.
@@ -75,7 +74,7 @@ pub(super) fn frame_uniform(
         half_size,
         batch_instances: UVec2::new(batch.instances.start, batch.instances.end),
         batch_clusters: UVec2::new(batch.clusters.start, batch.clusters.end),
-        depth_range: depth_range(&camera, &scene.bounds),
+        depth_range: depth_range(&camera, &scene.bounds()),
         flags,
         pyramid_levels: targets.pyramid_level_count,
         lod_slope: if is_orthographic { 0.0 } else { error_at_unit_w },

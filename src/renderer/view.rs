@@ -43,7 +43,7 @@ impl Drawn {
     pub fn is_cut_to(&self, shot: &Shot) -> bool {
         const SHARE_OF_SCENE: f64 = 0.1;
         self.camera.eye.distance(shot.camera.eye)
-            > SHARE_OF_SCENE * shot.scene.bounds.half_extent().length()
+            > SHARE_OF_SCENE * shot.scene.bounds().half_extent().length()
     }
 }
 

@@ -1,13 +1,12 @@
 //! `cullet bench --compare`
 
 use anyhow::Result;
-use cullet::renderer::{Counts, Culls, FrameStats, Raster, Settings, Shot, View};
+use cullet::renderer::{Counts, Culls, FrameStats, Picture, Raster, Settings, View};
 use serde_json::{Value, json};
 
 use crate::args::Options;
 use crate::bench::fly;
 use crate::flight::Flight;
-use crate::render::draw_with_history;
 use crate::report::{self, rounded};
 use crate::stage::Stage;
 
@@ -27,11 +26,12 @@ const PICTURED_FRAMES: u32 = 4;
 pub fn run(options: &Options) -> Result<()> {
     let mut stage = Stage::new(options, Flight::moving)?;
     let frame_count = options.frames.unwrap_or(stage.flight.frame_count());
+    let unculled = unculled_pictures(&mut stage, options, frame_count)?;
     let mut rows = Vec::new();
     for name in TECHNIQUES {
         let settings = Settings { culls: name.parse()?, ..options.settings() };
         let flown = fly(&mut stage, &mut View::new(options.size), settings, frame_count, None)?;
-        let (overdraw, wrong_pixels) = check_pictures(&mut stage, options, settings, frame_count)?;
+        let (overdraw, wrong_pixels) = check_pictures(&mut stage, options, settings, &unculled)?;
         let mut counts = Counts::default();
         flown.frames.iter().for_each(|frame| counts += frame.counts);
         let mean = |total: f64| total / f64::from(frame_count);
@@ -58,27 +58,35 @@ pub fn run(options: &Options) -> Result<()> {
     report::print_table(&rows)
 }
 
+/// The frames that get pictures, each drawn with no culling.
+fn unculled_pictures(
+    stage: &mut Stage,
+    options: &Options,
+    frame_count: u32,
+) -> Result<Vec<(u32, Picture)>> {
+    let (settings, mut view) =
+        (Settings { culls: Culls::NONE, ..options.settings() }, View::new(options.size));
+    let picture = |frame| {
+        stage.draw(&mut view, settings, frame)?;
+        Ok((frame, stage.headless.read(&view)?))
+    };
+    Flight::spread(0..frame_count, PICTURED_FRAMES).map(picture).collect()
+}
+
 /// Returns the fragments a pixel of one forward pass with no prepass, and the pixels whose depth
-/// differs from that with no culling.
+/// differs from `unculled`.
 fn check_pictures(
     stage: &mut Stage,
     options: &Options,
     settings: Settings,
-    frame_count: u32,
+    unculled: &[(u32, Picture)],
 ) -> Result<(Value, usize)> {
     let (mut shaded, mut wrong_pixels, mut view) = (Counts::default(), 0, View::new(options.size));
-    let frames: Vec<_> = Flight::spread(0..frame_count, PICTURED_FRAMES).collect();
-    for &frame in &frames {
-        draw_with_history(stage, &mut view, settings, frame)?;
-        let picture = stage.headless.read(&view)?;
-        let unculled = Shot {
-            scene: &stage.scene,
-            camera: stage.flight.camera(frame),
-            settings: Settings { culls: Culls::NONE, ..settings },
-        };
-        wrong_pixels += picture.differences(&stage.headless.render(&mut view, &unculled)?.0).depth;
+    for (frame, expected) in unculled {
+        stage.draw_with_history(&mut view, settings, *frame)?;
+        wrong_pixels += stage.headless.read(&view)?.differences(expected).depth;
         let forward = Settings { raster: Raster::Indirect, prepass: false, ..settings };
-        shaded += draw_with_history(stage, &mut view, forward, frame)?.counts;
+        shaded += stage.draw_with_history(&mut view, forward, *frame)?.counts;
     }
-    Ok((report::fragments_per_pixel(&shaded, frames.len() as u32, options.size), wrong_pixels))
+    Ok((report::fragments_per_pixel(&shaded, unculled.len() as u32, options.size), wrong_pixels))
 }

@@ -1,8 +1,7 @@
 //! `cullet render`
 
 use anyhow::Result;
-use cullet::headless::Outcome;
-use cullet::renderer::{Settings, Shot, View};
+use cullet::renderer::View;
 use serde_json::json;
 
 use crate::args::{Files, Options};
@@ -10,16 +9,13 @@ use crate::flight::Flight;
 use crate::report;
 use crate::stage::Stage;
 
-/// Frames drawn before the saved one, so that its occlusion history is a live camera's.
-pub const HISTORY_FRAMES: u32 = 2;
-
 pub fn run(options: &Options, files: &Files) -> Result<()> {
     files.check(options)?;
     let mut stage = Stage::new(options, Flight::as_given)?;
     let frame = options.frame.unwrap_or(0);
 
     let mut view = View::new(options.size);
-    let outcome = draw_with_history(&mut stage, &mut view, options.settings(), frame)?;
+    let outcome = stage.draw_with_history(&mut view, options.settings(), frame)?;
     files.save(&stage.headless.read(&view)?)?;
 
     let results = json!({
@@ -50,21 +46,4 @@ pub fn run(options: &Options, files: &Files) -> Result<()> {
         ));
     }
     Ok(())
-}
-
-/// Draws the frames before `frame`, and then that one.
-pub fn draw_with_history(
-    stage: &mut Stage,
-    view: &mut View,
-    settings: Settings,
-    frame: u32,
-) -> Result<Outcome> {
-    let shot = |frame| Shot { scene: &stage.scene, camera: stage.flight.camera(frame), settings };
-    let earlier = frame.saturating_sub(HISTORY_FRAMES)..frame;
-    let progress = report::progress("drawing", earlier.len() as u64 + 1);
-    for frame in earlier {
-        stage.headless.draw(view, &shot(frame))?;
-        progress.inc(1);
-    }
-    Ok(stage.headless.draw(view, &shot(frame))?)
 }

@@ -4,14 +4,17 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use cullet::ash::vk::PhysicalDeviceType;
-use cullet::headless::{DeviceOptions, Headless};
+use cullet::headless::{DeviceOptions, Headless, Outcome};
 use cullet::math::{Aabb, Camera};
-use cullet::renderer::GpuScene;
+use cullet::renderer::{GpuScene, Settings, Shot, View};
 use cullet::scene::{SourceScene, demo};
 
 use crate::args::{BadUsage, Options};
 use crate::flight::Flight;
 use crate::report;
+
+/// Frames drawn before a wanted one, so that its occlusion history is a live camera's.
+const HISTORY_FRAMES: u32 = 2;
 
 pub struct Stage {
     pub headless: Headless,
@@ -81,6 +84,30 @@ impl Stage {
         };
         let scene = headless.upload(&scene).with_context(|| options.scene.display().to_string())?;
         Ok(Self { headless, scene, flight, source_triangles })
+    }
+
+    pub fn draw(&mut self, view: &mut View, settings: Settings, frame: u32) -> Result<Outcome> {
+        let shot = Shot { scene: &self.scene, camera: self.flight.camera(frame), settings };
+        Ok(self.headless.draw(view, &shot)?)
+    }
+
+    /// Draws the frames that lead up to `frame`.
+    pub fn draw_history(&mut self, view: &mut View, settings: Settings, frame: u32) -> Result<()> {
+        (frame.saturating_sub(HISTORY_FRAMES)..frame)
+            .try_for_each(|earlier| self.draw(view, settings, earlier).map(drop))
+    }
+
+    /// Draws those, and then `frame`.
+    pub fn draw_with_history(
+        &mut self,
+        view: &mut View,
+        settings: Settings,
+        frame: u32,
+    ) -> Result<Outcome> {
+        let progress = report::progress("drawing", 2);
+        self.draw_history(view, settings, frame)?;
+        progress.inc(1);
+        self.draw(view, settings, frame)
     }
 
     pub fn device_name(&self) -> String {

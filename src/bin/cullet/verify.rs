@@ -7,7 +7,6 @@ use serde_json::json;
 
 use crate::args::Options;
 use crate::flight::Flight;
-use crate::render::HISTORY_FRAMES;
 use crate::report;
 use crate::stage::Stage;
 
@@ -31,6 +30,10 @@ pub fn run(options: &Options, lod_frames: u32) -> Result<()> {
         stage.flight.frame_count()
     });
     let frames = first..first + count;
+    let (mut culled, mut reference) = (View::new(options.size), View::new(options.size));
+    let (mut findings, mut raster) = (Findings::default(), options.raster);
+    let progress = report::progress("verifying", count.into());
+    stage.draw_history(&mut culled, options.settings(), first)?;
     let shot = |frame| Shot {
         scene: &stage.scene,
         camera: stage.flight.camera(frame),
@@ -38,12 +41,6 @@ pub fn run(options: &Options, lod_frames: u32) -> Result<()> {
     };
     let headless = &mut stage.headless;
 
-    let (mut culled, mut reference) = (View::new(options.size), View::new(options.size));
-    let (mut findings, mut raster) = (Findings::default(), options.raster);
-    let progress = report::progress("verifying", count.into());
-    for earlier in first.saturating_sub(HISTORY_FRAMES)..first {
-        headless.draw(&mut culled, &shot(earlier))?;
-    }
     for frame in frames.clone() {
         let (picture, outcome) = headless.render(&mut culled, &shot(frame))?;
         raster = outcome.raster;
@@ -58,7 +55,7 @@ pub fn run(options: &Options, lod_frames: u32) -> Result<()> {
     for frame in Flight::spread(frames.clone(), lod_frames) {
         let outliers = lod_outliers(headless, &mut culled, &shot(frame))?;
         worst = worst.max(outliers);
-        lod.push(json!({  "frame": frame, "outlier_percent": report::rounded(outliers * 100.0) }));
+        lod.push(json!({ "frame": frame, "outlier_percent": report::rounded(outliers * 100.0) }));
         progress.inc(1);
     }
     drop(progress);
