@@ -67,9 +67,7 @@ fn a_sheet_with_its_faces_doubled_keeps_its_outline_and_its_sides() {
     // The back's cells are cut along the other diagonal, so no triangle has an exact twin.
     let sides =
         [1.0, -1.0].map(|x| sheet(40, |uv| ((uv * 2.0 - 1.0) * Vec2::new(x, 1.0)).extend(0.0)));
-    let corners = sides.iter().flat_map(|side| {
-        side.triangles().as_flattened().iter().map(|&v| side.positions()[v as usize])
-    });
+    let corners = sides.iter().flat_map(corners_of);
     let normals = [1.0, -1.0].into_iter().flat_map(|z| vec![Vec3::new(0.1, 0.0, z); 40 * 40 * 6]);
     let scene = World::new()
         .add(soup(corners.collect()).with_normals(normals.collect()).unwrap(), [DAffine3::IDENTITY])
@@ -88,9 +86,7 @@ fn a_sheet_with_its_faces_doubled_keeps_its_outline_and_its_sides() {
 
 #[test]
 fn a_flat_shaded_ball_with_split_vertices_simplifies() {
-    let smooth = ball(100, 0.0);
-    let corners: Vec<_> =
-        smooth.triangles().as_flattened().iter().map(|&v| smooth.positions()[v as usize]).collect();
+    let corners = corners_of(&ball(100, 0.0));
     let faces = corners.chunks(3).flat_map(|c| [(c[1] - c[0]).cross(c[2] - c[0]); 3]);
     // Normals that are flat, and normals that are split but not quite flat.
     for tilt in [0.0, 0.05] {

@@ -52,9 +52,7 @@ fn every_kind_of_camera_sees_what_rays_see() {
 #[test]
 fn a_floor_ten_kilometres_wide_is_level_underfoot() {
     // In one mesh with fine detail, so that nothing about the mesh as a whole gives the floor away.
-    let detail = ball(16, 0.0);
-    let mut corners: Vec<_> =
-        detail.triangles().as_flattened().iter().map(|&v| detail.positions()[v as usize]).collect();
+    let mut corners = corners_of(&ball(16, 0.0));
     corners.extend(
         [(-1.0, -1.0), (-1.0, 1.0), (1.0, 1.0), (-1.0, -1.0), (1.0, 1.0), (1.0, -1.0)]
             .map(|(x, z)| Vec3::new(x, 0.0, z) * 5e3),

@@ -58,6 +58,11 @@ pub fn soup(corners: Vec<Vec3>) -> SourceMesh {
     SourceMesh::new(corners, triangles).unwrap()
 }
 
+/// Three for each triangle, as [`soup`] takes them.
+pub fn corners_of(mesh: &SourceMesh) -> Vec<Vec3> {
+    mesh.triangles().as_flattened().iter().map(|&v| mesh.positions()[v as usize]).collect()
+}
+
 pub fn placed(middle: [f64; 3], scale: [f64; 3]) -> DAffine3 {
     DAffine3::from_translation(middle.into()) * DAffine3::from_scale(scale.into())
 }

@@ -1,6 +1,6 @@
 //! Moving, inserting and removing boxes.
 
-use super::{Bvh, Corners, Level, NO_BOX, Node, WIDTH, checked, size};
+use super::{Bvh, Corners, NO_BOX, WIDTH, checked, size};
 use crate::error::Result;
 use crate::layout::NONE;
 use crate::math::Aabb;
@@ -66,7 +66,7 @@ impl BvhEdit<'_> {
         let mut depth = 0;
         while levels[depth].nodes.len() > 1 {
             if depth + 1 == levels.len() {
-                levels.push(Level::of(levels[depth].nodes.iter().map(Node::union)));
+                levels.push(levels[depth].parent());
                 *spread = levels[0].spread();
             }
             changed.dedup();

@@ -84,6 +84,11 @@ impl Level {
         level
     }
 
+    /// The level above: a box around each node.
+    fn parent(&self) -> Self {
+        Self::of(self.nodes.iter().map(Node::union))
+    }
+
     /// The sum of the nodes' sizes, which grows as neighbours drift apart.
     fn spread(&self) -> f64 {
         self.nodes.iter().map(|node| size(node.union())).sum()
@@ -123,7 +128,7 @@ impl Bvh {
         gather_neighbours(&mut entries);
         let mut levels = vec![Level::of(entries.iter().map(|(corners, _)| *corners))];
         while let Some(below) = levels.last().filter(|level| level.nodes.len() > 1) {
-            levels.push(Level::of(below.nodes.iter().map(Node::union)));
+            levels.push(below.parent());
         }
         let ids: Vec<_> = entries.iter().map(|(_, id)| *id).collect();
         let mut slots = vec![NONE; ids.iter().max().map_or(0, |&last| last as usize + 1)];
