@@ -16,7 +16,8 @@ const VARIANT_MACROS: [&str; 3] = ["MASKED", "TEXTURED", "FROM_MESH"];
 fn main() -> Result<()> {
     println!("cargo::rerun-if-changed=shaders");
     let out = PathBuf::from(env::var("OUT_DIR")?);
-    let layout = fs::read_to_string("shaders/include/layout.glsl")?;
+    let layout = fs::read_to_string("shaders/include/mesh_layout.glsl")?
+        + &fs::read_to_string("shaders/include/layout.glsl")?;
     fs::write(out.join("layout.rs"), layout_as_rust(&layout)?)?;
 
     let compiler = Compiler::new()?;
@@ -83,7 +84,7 @@ fn layout_as_rust(glsl: &str) -> Result<String> {
     let (mut rust, mut checks) = (String::new(), String::new());
     let (mut owner, mut owner_alignment) = ("", 4);
     let code = glsl.lines().map(|line| line.split("//").next().unwrap_or("").trim());
-    for line in code.filter(|line| !line.is_empty()) {
+    for line in code.filter(|line| !line.is_empty() && !line.starts_with('#')) {
         if let Some(constant) = line.strip_prefix("const uint ") {
             writeln!(rust, "pub const {}", constant.replacen(" =", ": u32 =", 1))?;
         } else if let Some(name) = line.strip_prefix("struct ") {

@@ -5,6 +5,7 @@
 //! `encode` packs the result.
 
 mod border;
+mod decode;
 mod disjoint_sets;
 mod encode;
 mod grid;
@@ -17,6 +18,7 @@ mod weld;
 
 use rayon::prelude::*;
 
+pub use decode::Surface;
 pub use source::SourceMesh;
 
 use crate::layout::{Cluster, LodGroup, LodLevel};

@@ -1,6 +1,6 @@
 //! A triangle mesh as its author made it, checked once so that later code can trust it.
 
-use glam::{Vec2, Vec3};
+use glam::{Vec2, Vec3, Vec4};
 
 use crate::error::{Error, Result, ensure};
 use crate::math::Aabb;
@@ -11,6 +11,8 @@ pub struct SourceMesh {
     positions: Vec<Vec3>,
     normals: Option<Vec<Vec3>>,
     uvs: Option<Vec<Vec2>>,
+    second_uvs: Option<Vec<Vec2>>,
+    colors: Option<Vec<Vec4>>,
     triangles: Vec<[u32; 3]>,
 }
 
@@ -39,7 +41,7 @@ impl SourceMesh {
                 Self::MAX_COORDINATE
             );
         }
-        Ok(Self { positions, normals: None, uvs: None, triangles })
+        Ok(Self { positions, triangles, ..Self::default() })
     }
 
     /// Adds a normal for each vertex. One with no direction gives way to its triangle's own.
@@ -57,11 +59,37 @@ impl SourceMesh {
     ///
     /// # Errors
     /// The count differs from the positions'.
-    pub fn with_uvs(mut self, mut uvs: Vec<Vec2>) -> Result<Self> {
+    pub fn with_uvs(mut self, uvs: Vec<Vec2>) -> Result<Self> {
+        self.uvs = Some(self.checked_uvs(uvs)?);
+        Ok(self)
+    }
+
+    /// Adds a second set of texture coordinates, as [`Self::with_uvs`] does the first.
+    ///
+    /// # Errors
+    /// The count differs from the positions'.
+    pub fn with_second_uvs(mut self, uvs: Vec<Vec2>) -> Result<Self> {
+        self.second_uvs = Some(self.checked_uvs(uvs)?);
+        Ok(self)
+    }
+
+    /// Adds a linear colour and alpha for each vertex, which multiply the material's base colour.
+    /// They are clamped between 0 and 1.
+    ///
+    /// # Errors
+    /// The count differs from the positions'.
+    pub fn with_colors(mut self, mut colors: Vec<Vec4>) -> Result<Self> {
+        self.check_count("colours", colors.len())?;
+        let clamp = |value: f32| if value.is_nan() { 1.0 } else { value.clamp(0.0, 1.0) };
+        colors.iter_mut().for_each(|color| *color = color.map(clamp));
+        self.colors = Some(colors);
+        Ok(self)
+    }
+
+    fn checked_uvs(&self, mut uvs: Vec<Vec2>) -> Result<Vec<Vec2>> {
         self.check_count("texture coordinates", uvs.len())?;
         uvs.iter_mut().filter(|uv| !uv.is_finite()).for_each(|uv| *uv = Vec2::ZERO);
-        self.uvs = Some(uvs);
-        Ok(self)
+        Ok(uvs)
     }
 
     fn check_count(&self, what: &str, count: usize) -> Result<()> {
@@ -83,6 +111,16 @@ impl SourceMesh {
     /// The texture coordinates of each vertex, if there are any.
     pub fn uvs(&self) -> Option<&[Vec2]> {
         self.uvs.as_deref()
+    }
+
+    /// The second texture coordinates of each vertex, if there are any.
+    pub fn second_uvs(&self) -> Option<&[Vec2]> {
+        self.second_uvs.as_deref()
+    }
+
+    /// The colour of each vertex, if there are any.
+    pub fn colors(&self) -> Option<&[Vec4]> {
+        self.colors.as_deref()
     }
 
     /// Each triangle's vertex indices.

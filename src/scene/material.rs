@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::{UVec2, Vec3, Vec4};
+use glam::{Affine2, UVec2, Vec3, Vec4};
 
 use super::TextureId;
 use crate::error::{Result, ensure};
@@ -20,6 +20,11 @@ pub struct Material {
     pub emissive: Vec3,
     /// If set, the surface has holes where its alpha is below this.
     pub alpha_cutoff: Option<f32>,
+    /// Whether what is behind shows through, by alpha. Such surfaces are drawn last, back to
+    /// front, and write no depth.
+    pub blended: bool,
+    /// Whether the base colour is shown as it is, without light.
+    pub unlit: bool,
     /// Whether back faces are drawn too.
     pub double_sided: bool,
     /// Colour and alpha.
@@ -32,6 +37,36 @@ pub struct Material {
     pub normal_scale: f32,
     /// Emitted colour.
     pub emissive_texture: Option<TextureId>,
+    /// How much of the sky's light arrives, in red.
+    pub occlusion_texture: Option<TextureId>,
+    /// From 0, which ignores the occlusion texture, to 1.
+    pub occlusion_strength: f32,
+    /// Where each texture is read.
+    pub uv_mappings: UvMappings,
+}
+
+/// Turns a mesh's texture coordinates into a texture's.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct UvMapping {
+    /// Whether to start from the mesh's second set.
+    pub second_set: bool,
+    /// Applied to the coordinates.
+    pub transform: Affine2,
+}
+
+/// A [`UvMapping`] for each texture of a material.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct UvMappings {
+    /// For the base colour texture.
+    pub base_color: UvMapping,
+    /// For the metallic-roughness texture.
+    pub metallic_roughness: UvMapping,
+    /// For the normal texture.
+    pub normal: UvMapping,
+    /// For the emissive texture.
+    pub emissive: UvMapping,
+    /// For the occlusion texture.
+    pub occlusion: UvMapping,
 }
 
 impl Default for Material {
@@ -43,26 +78,41 @@ impl Default for Material {
             roughness: 0.7,
             emissive: Vec3::ZERO,
             alpha_cutoff: None,
+            blended: false,
+            unlit: false,
             double_sided: false,
             base_color_texture: None,
             metallic_roughness_texture: None,
             normal_texture: None,
             normal_scale: 1.0,
             emissive_texture: None,
+            occlusion_texture: None,
+            occlusion_strength: 1.0,
+            uv_mappings: UvMappings::default(),
         }
     }
 }
 
 impl Material {
-    pub(crate) fn textures(&self) -> impl Iterator<Item = TextureId> {
+    /// Whether it hides all that is behind it.
+    pub fn is_opaque(&self) -> bool {
+        self.alpha_cutoff.is_none() && !self.blended
+    }
+
+    /// Base colour, metallic-roughness, normal, emissive and occlusion.
+    pub(crate) fn texture_slots(&self) -> [(Option<TextureId>, UvMapping); 5] {
+        let mappings = &self.uv_mappings;
         [
-            self.base_color_texture,
-            self.metallic_roughness_texture,
-            self.normal_texture,
-            self.emissive_texture,
+            (self.base_color_texture, mappings.base_color),
+            (self.metallic_roughness_texture, mappings.metallic_roughness),
+            (self.normal_texture, mappings.normal),
+            (self.emissive_texture, mappings.emissive),
+            (self.occlusion_texture, mappings.occlusion),
         ]
-        .into_iter()
-        .flatten()
+    }
+
+    pub(crate) fn textures(&self) -> impl Iterator<Item = TextureId> + use<> {
+        self.texture_slots().into_iter().filter_map(|(texture, _)| texture)
     }
 }
 
@@ -78,13 +128,29 @@ pub enum Wrap {
     Clamp,
 }
 
-/// How a texture is read. Minification is always trilinear, and anisotropic where the device can.
+/// Which of a texture's reduced copies are read where it is minified.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Mipmaps {
+    /// A blend of the two nearest in size.
+    #[default]
+    Blended,
+    /// The nearest in size.
+    Nearest,
+    /// None: always the full texture.
+    None,
+}
+
+/// How a texture is read. By default it is trilinear, and anisotropic where the device can.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Sampling {
     /// Along U, then along V.
     pub wrap: [Wrap; 2],
     /// Whether magnified texels stay square instead of blending.
     pub pixelated: bool,
+    /// Whether a minified texture gives its nearest texel instead of a blend.
+    pub pixelated_when_minified: bool,
+    /// Which reduced copies are read.
+    pub mipmaps: Mipmaps,
 }
 
 /// What a texture's red, green and blue bytes mean.

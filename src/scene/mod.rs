@@ -1,5 +1,6 @@
 //! What is drawn: meshes, materials and instances, with the light and a camera's flight.
 
+mod animation;
 pub mod demo;
 mod lighting;
 mod material;
@@ -7,8 +8,9 @@ mod material;
 use glam::DAffine3;
 use rayon::prelude::*;
 
+pub use animation::{Animation, Interpolation, Joint, Rider, Track};
 pub use lighting::Lighting;
-pub use material::{ColorSpace, Material, Sampling, Texture, Wrap};
+pub use material::{ColorSpace, Material, Mipmaps, Sampling, Texture, UvMapping, UvMappings, Wrap};
 
 use crate::error::{Error, Result, ensure};
 use crate::math::{Aabb, Camera};
@@ -57,6 +59,8 @@ pub struct Scene<M = Mesh> {
     pub lighting: Lighting,
     /// The scene's own camera at each frame: none, one that stands still, or an animation.
     pub flight: Vec<Camera>,
+    /// How its instances move. Those that do not ride on it are static.
+    pub animation: Animation,
 }
 
 /// A scene whose meshes are plain triangles, as importers give it. [`Scene::build`] readies it.
@@ -71,6 +75,7 @@ impl<M> Default for Scene<M> {
             instances: Vec::new(),
             lighting: Lighting::default(),
             flight: Vec::new(),
+            animation: Animation::default(),
         }
     }
 }
@@ -150,9 +155,9 @@ impl SourceScene {
     /// `progress` is called from any thread with the share of the work just finished;
     /// the shares add up to about 1.
     pub fn build(self, progress: &(dyn Fn(f32) + Sync)) -> Scene {
-        let Self { meshes, textures, materials, instances, lighting, flight } = self;
+        let Self { meshes, textures, materials, instances, lighting, flight, animation } = self;
         let meshes = Mesh::build_together(&meshes, progress);
-        Scene { meshes, textures, materials, instances, lighting, flight }
+        Scene { meshes, textures, materials, instances, lighting, flight, animation }
     }
 
     /// The triangles of all instances together, degenerate ones too.

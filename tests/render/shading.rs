@@ -15,7 +15,7 @@ fn texture(
     let texels: Vec<_> =
         (0..side * side).flat_map(|index| texel(index % side, index / side)).collect();
     let mut texture = Texture::new(UVec2::splat(side), texels, color_space).unwrap();
-    texture.sampling = Sampling { wrap: [Wrap::Clamp; 2], pixelated: false };
+    texture.sampling = Sampling { wrap: [Wrap::Clamp; 2], ..Sampling::default() };
     Some(world.source.add_texture(texture))
 }
 

@@ -125,6 +125,7 @@ impl Reader<'_> {
                 .and_then(|texture| texture.scale)
                 .unwrap_or(1.0),
             emissive_texture,
+            ..Material::default()
         })
     }
 
@@ -164,7 +165,7 @@ fn sampling(sampler: &schema::Sampler) -> Sampling {
         Some(MIRRORED_REPEAT) => Wrap::Mirror,
         _ => Wrap::Repeat,
     });
-    Sampling { wrap, pixelated: sampler.mag_filter == Some(NEAREST) }
+    Sampling { wrap, pixelated: sampler.mag_filter == Some(NEAREST), ..Sampling::default() }
 }
 
 fn decode_image(buffers: &Buffers, index: usize) -> Result<Texture> {
