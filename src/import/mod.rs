@@ -1,11 +1,18 @@
 //! Reads model files into scenes.
 
+mod expansion;
+mod files;
 mod gltf;
+mod images;
+mod indexing;
+mod text;
+mod warnings;
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::scene::SourceScene;
+use files::Folder;
+use warnings::Warnings;
 
 /// A file's scene, and what in the file it does not show.
 #[derive(Clone, Debug)]
@@ -37,6 +44,12 @@ impl From<crate::Error> for Cause {
     }
 }
 
+impl From<std::io::Error> for Cause {
+    fn from(error: std::io::Error) -> Self {
+        Self(error.to_string())
+    }
+}
+
 type Result<T, E = Cause> = std::result::Result<T, E>;
 
 macro_rules! cause {
@@ -60,21 +73,12 @@ use require;
 /// The file is missing, damaged, past a limit, or needs an extension that cullet does not have.
 pub fn load(path: impl AsRef<Path>) -> Result<Imported, ImportError> {
     let path = path.as_ref();
-    let folder = path.parent().unwrap_or(Path::new(""));
-    let imported = read_file(path).and_then(|bytes| gltf::import(&bytes, folder));
-    imported.map_err(|cause| ImportError { path: path.into(), cause })
+    import(path).map_err(|cause| ImportError { path: path.into(), cause })
 }
 
-fn read_file(path: &Path) -> Result<Vec<u8>> {
-    // A device or a pipe might never end.
-    require!(
-        fs::metadata(path).map_err(|error| cause!("{error}"))?.is_file(),
-        "not a regular file"
-    );
-    let bytes = fs::read(path).map_err(|error| cause!("{error}"))?;
-    require!(
-        !bytes.starts_with(b"version https://git-lfs"),
-        "a Git LFS pointer; fetch the file with `git lfs pull`"
-    );
-    Ok(bytes)
+fn import(path: &Path) -> Result<Imported> {
+    let (bytes, folder) = (files::read(path)?, Folder::holding(path));
+    let mut warnings = Warnings::default();
+    let scene = gltf::import(&bytes, &folder, &mut warnings)?;
+    Ok(Imported { scene, warnings: warnings.into_sentences() })
 }

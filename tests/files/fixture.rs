@@ -1,11 +1,18 @@
-//! Writes small glTF files, and runs the binary.
+//! Writes small files, reads them back, and runs the binary.
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
 use base64::Engine;
+use cullet::glam::Vec3;
+use cullet::import::{ImportError, Imported, load};
+use cullet::math::Aabb;
+use cullet::mesh::SourceMesh;
+use cullet::scene::SourceScene;
 use serde_json::{Value, json};
+
+pub use crate::samples::*;
 
 pub const FLOAT: u32 = 5126;
 
@@ -59,8 +66,10 @@ impl Gltf {
         component_type: u32,
         elements: &[[T; N]],
     ) -> usize {
-        let (view, shape) =
-            (self.view(bytemuck::cast_slice(elements)), ["SCALAR", "VEC2", "VEC3", "VEC4"][N - 1]);
+        let (view, shape) = (
+            self.view(bytemuck::cast_slice(elements)),
+            ["SCALAR", "VEC2", "VEC3", "VEC4", "MAT4"][N.min(5) - 1],
+        );
         self.push("accessors", json!({ "bufferView": view, "componentType": component_type, "count": elements.len(), "type": shape }))
     }
 
@@ -114,6 +123,38 @@ pub fn write(folder: &Path, name: &str, bytes: impl AsRef<[u8]>) -> PathBuf {
     let path = folder.join(name);
     std::fs::write(&path, bytes).unwrap();
     path
+}
+
+pub fn read(name: &str, bytes: impl AsRef<[u8]>) -> Result<Imported, ImportError> {
+    let folder = tempfile::tempdir().unwrap();
+    load(write(folder.path(), name, bytes))
+}
+
+pub fn scene(gltf: &Gltf) -> SourceScene {
+    read("model.glb", gltf.binary()).unwrap().scene
+}
+
+#[track_caller]
+pub fn assert_bounds(scene: &SourceScene, min: [f64; 3], max: [f64; 3]) {
+    let bounds @ Aabb { min: low, max: high } = scene.bounds();
+    assert!(low.abs_diff_eq(min.into(), 1e-4) && high.abs_diff_eq(max.into(), 1e-4), "{bounds:?}");
+}
+
+/// The sum of the triangles' normals, each as long as its area.
+pub fn area_vector(mesh: &SourceMesh) -> Vec3 {
+    let corners = mesh.triangles().iter().map(|t| t.map(|index| mesh.positions()[index as usize]));
+    corners.map(|[a, b, c]| (b - a).cross(c - a) / 2.0).sum()
+}
+
+pub fn utf16(text: &str) -> Vec<u8> {
+    format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect()
+}
+
+/// A 2x3 picture of one colour.
+pub fn picture(rgba: [u8; 4], format: image::ImageFormat) -> Vec<u8> {
+    let mut bytes = std::io::Cursor::new(Vec::new());
+    image::RgbaImage::from_pixel(2, 3, rgba.into()).write_to(&mut bytes, format).unwrap();
+    bytes.into_inner()
 }
 
 /// Runs `cullet COMMAND SCENE OPTIONS` in `folder`, on lavapipe under validation.

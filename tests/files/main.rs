@@ -1,6 +1,11 @@
-//! Files in and out: the glTF reader, the command line, and third-party models.
+//! Files in and out: the readers, the command line, and third-party models.
 
+mod bad_input;
 mod commands;
 mod fixture;
+mod fuzz;
 mod gltf;
+mod gltf_materials;
+mod gltf_motion;
 mod models;
+mod samples;

@@ -25,10 +25,7 @@ fn gltf_models_have_their_published_triangles_and_bounds() {
         if !row[0].ends_with(".gltf") && !row[0].ends_with(".glb") {
             continue;
         }
-        let imported = match cullet::import::load(data.join(row[0])) {
-            Err(error) if error.to_string().contains("KHR_draco_mesh_compression") => continue,
-            other => other.unwrap(),
-        };
+        let imported = cullet::import::load(data.join(row[0])).unwrap();
         assert_eq!(imported.scene.triangle_count().to_string(), row[1], "{}", row[0]);
         let [min, max] = [2, 5].map(|first| {
             DVec3::from_array([0, 1, 2].map(|axis| row[first + axis].parse().unwrap()))
@@ -36,11 +33,7 @@ fn gltf_models_have_their_published_triangles_and_bounds() {
         let (bounds, tolerance) = (imported.scene.bounds(), min.distance(max) * 1e-5);
         let agrees =
             bounds.min.abs_diff_eq(min, tolerance) && bounds.max.abs_diff_eq(max, tolerance);
-        assert!(
-            agrees || imported.warnings.iter().any(|warning| warning.contains("morph")),
-            "{}: {bounds:?}",
-            row[0]
-        );
+        assert!(agrees, "{}: {bounds:?}", row[0]);
         compared += 1;
     }
     assert!(compared > 30);

@@ -6,11 +6,8 @@ use super::buffers::Buffers;
 use super::schema::{self, item};
 use crate::import::{Result, cause, require};
 
-/// An accessor without a buffer view is all zeros, so no file size bounds it.
-const MOST_UNBACKED_ELEMENTS: usize = 1 << 24;
-
 #[derive(Clone, Copy, PartialEq)]
-enum Component {
+pub enum Component {
     I8,
     U8,
     I16,
@@ -32,7 +29,7 @@ impl Component {
         })
     }
 
-    fn bytes(self) -> usize {
+    pub fn bytes(self) -> usize {
         match self {
             Self::I8 | Self::U8 => 1,
             Self::I16 | Self::U16 => 2,
@@ -65,12 +62,34 @@ pub struct Accessor<'a, const N: usize> {
 
 impl<'a, const N: usize> Accessor<'a, N> {
     pub fn new(buffers: &'a Buffers, index: usize) -> Result<Self> {
+        let accessor = Self::with_at_least(buffers, index, 0)?;
+        if accessor.dense.is_none() {
+            let unbacked = buffers.allow_unbacked(accessor.count - accessor.sparse.len());
+            unbacked.map_err(|cause| cause!("accessor {index}: {cause}"))?;
+        }
+        Ok(accessor)
+    }
+
+    /// For a caller that reads only the first `count` elements.
+    pub fn with_at_least(buffers: &'a Buffers, index: usize, count: usize) -> Result<Self> {
         let accessor = item(&buffers.document.accessors, index, "accessor")?;
+        require!(
+            accessor.count >= count,
+            "accessor {index} has {} elements where {count} are needed",
+            accessor.count
+        );
         Self::check(buffers, accessor).map_err(|cause| cause!("accessor {index}: {cause}"))
     }
 
+    /// Over elements that were decoded elsewhere, and have no gaps between them.
+    pub fn packed(bytes: &'a [u8], component: Component, normalized: bool) -> Self {
+        let stride = component.bytes() * N;
+        let (count, dense) = (bytes.len() / stride, Some((bytes, stride)));
+        Self { count, component, normalized, dense, sparse: HashMap::new() }
+    }
+
     fn check(buffers: &'a Buffers, accessor: &schema::Accessor) -> Result<Self> {
-        let shape = ["SCALAR", "VEC2", "VEC3", "VEC4"][N - 1];
+        let shape = if N == 16 { "MAT4" } else { ["SCALAR", "VEC2", "VEC3", "VEC4"][N - 1] };
         require!(
             accessor.shape == shape,
             "its type is {:?} where {shape} is needed",
@@ -82,10 +101,6 @@ impl<'a, const N: usize> Accessor<'a, N> {
             .buffer_view
             .map(|view| elements(buffers, view, accessor.byte_offset, count, size))
             .transpose()?;
-        require!(
-            dense.is_some() || count <= MOST_UNBACKED_ELEMENTS,
-            "it has {count} elements and no buffer view; the limit is {MOST_UNBACKED_ELEMENTS}"
-        );
 
         let mut sparse = HashMap::new();
         if let Some(schema::Sparse { count: replaced, indices, values }) = &accessor.sparse {
@@ -108,22 +123,18 @@ impl<'a, const N: usize> Accessor<'a, N> {
                 sparse.insert(index as usize, &values[nth * stride..]);
             }
         }
-        Ok(Self {
-            count,
-            component,
-            normalized: accessor.normalized && component != Component::F32,
-            dense,
-            sparse,
-        })
+        Ok(Self { count, component, normalized: accessor.normalized, dense, sparse })
     }
 
     /// `index` is below `count`.
+    #[inline]
     pub fn get(&self, index: usize) -> [f64; N] {
         let dense = || self.dense.map(|(bytes, stride)| &bytes[index * stride..]);
         let Some(bytes) = self.sparse.get(&index).copied().or_else(dense) else { return [0.0; N] };
         std::array::from_fn(|nth| {
             let (value, one) = self.component.read(&bytes[nth * self.component.bytes()..]);
-            if self.normalized { (value / one).max(-1.0) } else { value }
+            let is_scaled = self.normalized && self.component != Component::F32;
+            if is_scaled { (value / one).max(-1.0) } else { value }
         })
     }
 
@@ -133,10 +144,10 @@ impl<'a, const N: usize> Accessor<'a, N> {
 }
 
 impl Accessor<'_, 1> {
-    pub fn indices(&self) -> Result<Vec<u32>> {
+    pub fn into_indices(self) -> Result<Self> {
         let is_unsigned = matches!(self.component, Component::U8 | Component::U16 | Component::U32);
         require!(is_unsigned && !self.normalized, "indices must be unsigned integers");
-        Ok(self.iter().map(|[index]| index as u32).collect())
+        Ok(self)
     }
 }
 

@@ -1,32 +1,59 @@
 //! The bytes of buffer views, read and decompressed when first used.
 
 use std::borrow::Cow;
-use std::path::Path;
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use meshopt::ffi;
 
-use super::container::read_uri;
+use super::container::{name_of, read_uri};
 use super::schema::{Compressed, Document, item};
-use crate::import::{Result, cause, require};
+use crate::import::files::Folder;
+use crate::import::{Result, cause, expansion, require};
 
 /// The vertex codec's best case is a byte for 1,024, so a view that claims more is lying.
 const MOST_EXPANSION: usize = 1024;
 
+/// An accessor without a buffer view is all zeros, so no file size bounds it.
+const MOST_UNBACKED_ELEMENTS: usize = 1 << 22;
+
 pub struct Buffers<'a> {
     pub document: &'a Document,
-    pub folder: &'a Path,
+    pub folder: &'a Folder,
     binary_chunk: Option<&'a [u8]>,
     buffers: Vec<OnceLock<Result<Cow<'a, [u8]>>>>,
     /// In words, since meshopt's decoders need them aligned.
     decompressed: Vec<OnceLock<Result<Vec<u32>>>>,
+    unbacked_elements: AtomicUsize,
 }
 
 impl<'a> Buffers<'a> {
-    pub fn new(document: &'a Document, binary_chunk: Option<&'a [u8]>, folder: &'a Path) -> Self {
+    pub fn new(
+        document: &'a Document,
+        binary_chunk: Option<&'a [u8]>,
+        folder: &'a Folder,
+    ) -> Result<Self> {
+        let packed =
+            document.buffer_views.iter().filter_map(|view| view.extensions.meshopt.as_ref());
+        let sizes = |packed: &Compressed| {
+            [packed.byte_length as u64, packed.count.saturating_mul(packed.byte_stride) as u64]
+        };
+        expansion::check("meshopt buffers", packed.map(sizes))?;
         let buffers = document.buffers.iter().map(|_| OnceLock::new()).collect();
         let decompressed = document.buffer_views.iter().map(|_| OnceLock::new()).collect();
-        Self { document, folder, binary_chunk, buffers, decompressed }
+        let unbacked_elements = AtomicUsize::new(0);
+        Ok(Self { document, folder, binary_chunk, buffers, decompressed, unbacked_elements })
+    }
+
+    /// Counts elements that take memory here and no room in the file.
+    pub fn allow_unbacked(&self, count: usize) -> Result<()> {
+        require!(
+            count <= MOST_UNBACKED_ELEMENTS
+                && self.unbacked_elements.fetch_add(count, Ordering::Relaxed) + count
+                    <= MOST_UNBACKED_ELEMENTS,
+            "it has {count} elements and no buffer view; the limit is {MOST_UNBACKED_ELEMENTS} in a file"
+        );
+        Ok(())
     }
 
     pub fn view(&self, index: usize) -> Result<&[u8]> {
@@ -50,7 +77,9 @@ impl<'a> Buffers<'a> {
 
     fn range(&self, buffer: usize, offset: usize, length: usize) -> Result<&[u8]> {
         let read = || match (&self.document.buffers[buffer].uri, self.binary_chunk) {
-            (Some(uri), _) => read_uri(uri, self.folder).map(Cow::Owned),
+            (Some(uri), _) => read_uri(uri, self.folder)
+                .map(Cow::Owned)
+                .map_err(|cause| cause!("{}: {cause}", name_of(uri))),
             (None, Some(chunk)) if buffer == 0 => Ok(Cow::Borrowed(chunk)),
             (None, _) => Err(cause!("buffer {buffer} has no data")),
         };
@@ -61,7 +90,7 @@ impl<'a> Buffers<'a> {
         let range = bytes.get(offset..offset.saturating_add(length));
         range.ok_or_else(|| {
             cause!(
-                "{length} bytes at {offset} pass the end of buffer {buffer}, which has {}",
+                "buffer {buffer} is truncated: {length} bytes at {offset} pass its end at {}",
                 bytes.len()
             )
         })

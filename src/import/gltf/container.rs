@@ -1,25 +1,24 @@
 //! Finds a glTF file's JSON, and the bytes that its URIs name.
 
-use std::path::Path;
-
 use base64::Engine;
 use percent_encoding::percent_decode_str;
 
 use super::schema::Document;
-use crate::import::{Result, cause, read_file, require};
+use crate::import::files::Folder;
+use crate::import::{Result, cause, require, text};
 
 const GLB_MAGIC: &[u8] = b"glTF";
-const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 /// Returns the document, and a GLB file's binary chunk.
 pub fn parse(bytes: &[u8]) -> Result<(Document, Option<&[u8]>)> {
     let (json, binary) =
         if bytes.starts_with(GLB_MAGIC) { split_glb(bytes)? } else { (bytes, None) };
     // Some exporters pad the JSON chunk with zeros, not spaces.
-    let end = json.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
-    let json = json[..end].strip_prefix(BYTE_ORDER_MARK).unwrap_or(&json[..end]);
-    let document: Document = serde_json::from_str(&String::from_utf8_lossy(json))
-        .map_err(|error| cause!("not valid glTF (UTF-8 JSON) or GLB: {error}"))?;
+    let document: Document = serde_json::from_str(text::decode(json).trim_end_matches('\0'))
+        .map_err(|error| match error.is_eof() {
+            true => cause!("its JSON is truncated: {error}"),
+            false => cause!("not valid glTF: {error}"),
+        })?;
     let version = &document.asset.version;
     require!(version.split('.').next() == Some("2"), "its glTF version is {version:?}, not 2");
     Ok((document, binary))
@@ -48,7 +47,7 @@ fn split_glb(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
 }
 
 /// Reads a data URI, or a file relative to `folder`. No URI reaches the network.
-pub fn read_uri(uri: &str, folder: &Path) -> Result<Vec<u8>> {
+pub fn read_uri(uri: &str, folder: &Folder) -> Result<Vec<u8>> {
     if let Some((kind, data)) = uri.strip_prefix("data:").and_then(|rest| rest.split_once(',')) {
         if !kind.ends_with(";base64") {
             return Ok(percent_decode_str(data).collect());
@@ -58,8 +57,13 @@ pub fn read_uri(uri: &str, folder: &Path) -> Result<Vec<u8>> {
             .decode(data.trim_end_matches('='))
             .map_err(|error| cause!("bad data URI: {error}"));
     }
-    // Exporters on Windows write backslashes.
-    let path = percent_decode_str(uri).decode_utf8_lossy().replace('\\', "/");
-    require!(!path.contains("://") && !path.starts_with("//"), "{uri:?} is not a local file");
-    read_file(&folder.join(&path)).map_err(|cause| cause!("{path:?}: {cause}"))
+    folder.read(&percent_decode_str(uri).decode_utf8_lossy())
+}
+
+/// What to call a URI in a message.
+pub fn name_of(uri: &str) -> String {
+    if uri.starts_with("data:") {
+        return format!("{uri:.40}...");
+    }
+    percent_decode_str(uri).decode_utf8_lossy().into()
 }

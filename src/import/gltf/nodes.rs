@@ -1,6 +1,8 @@
 //! Walks the node hierarchy.
 
-use glam::{DAffine3, DMat4, DQuat, DVec3};
+use std::collections::HashSet;
+
+use glam::{DAffine3, DMat4, DQuat, DVec4};
 
 use super::accessor::Accessor;
 use super::buffers::Buffers;
@@ -15,15 +17,34 @@ pub struct Placed {
     pub world_from_node: DAffine3,
 }
 
-/// The default scene's nodes, each after its parent. Without a scene, every node with no parent is a root.
-pub fn place(document: &Document) -> Result<Vec<Placed>> {
-    let roots = if document.scenes.is_empty() {
-        let children: std::collections::HashSet<_> =
-            document.nodes.iter().flat_map(|node| &node.children).collect();
-        (0..document.nodes.len()).filter(|node| !children.contains(node)).collect()
-    } else {
-        item(&document.scenes, document.scene.unwrap_or(0), "scene")?.nodes.clone()
-    };
+/// The default scene's nodes, each after its parent. Without a scene, all nodes are drawn.
+pub fn place_scene(document: &Document) -> Result<Vec<Placed>> {
+    if document.scenes.is_empty() {
+        return place_all(document);
+    }
+    place(document, item(&document.scenes, document.scene.unwrap_or(0), "scene")?.nodes.clone())
+}
+
+/// Where each node of the file is, in a scene or not.
+pub fn world_from_nodes(document: &Document) -> Result<Vec<DAffine3>> {
+    let mut all = place_all(document)?;
+    all.sort_by_key(|placed| placed.node);
+    Ok(all.iter().map(|placed| placed.world_from_node).collect())
+}
+
+fn place_all(document: &Document) -> Result<Vec<Placed>> {
+    let count = document.nodes.len();
+    let children: HashSet<_> = document.nodes.iter().flat_map(|node| &node.children).collect();
+    let placed = place(document, (0..count).filter(|node| !children.contains(node)).collect())?;
+    require!(
+        placed.len() == count,
+        "{} of its nodes are in or under a cycle",
+        count - placed.len()
+    );
+    Ok(placed)
+}
+
+fn place(document: &Document, roots: Vec<usize>) -> Result<Vec<Placed>> {
     let mut seen = vec![false; document.nodes.len()];
     let mut placed: Vec<Placed> = Vec::new();
     let mut waiting: Vec<_> = roots.into_iter().rev().map(|node| (node, None::<usize>)).collect();
@@ -39,43 +60,57 @@ pub fn place(document: &Document) -> Result<Vec<Placed>> {
         placed.push(Placed {
             node: index,
             parent,
-            world_from_node: world_from_parent * local_transform(node, Pose::default()),
+            world_from_node: world_from_parent * local_transform(node),
         });
     }
     Ok(placed)
 }
 
-/// Parts of a transform; an animation or an instance gives some of them.
-#[derive(Clone, Copy, Default)]
+/// A transform in the parts that an animation or an instance replaces.
 pub struct Pose {
-    pub translation: Option<[f64; 3]>,
-    pub rotation: Option<[f64; 4]>,
-    pub scale: Option<[f64; 3]>,
+    pub translation: [f64; 3],
+    pub rotation: [f64; 4],
+    pub scale: [f64; 3],
 }
 
 impl Pose {
-    fn transform(self) -> DAffine3 {
-        let rotation =
-            self.rotation.and_then(|rotation| glam::DVec4::from(rotation).try_normalize());
+    fn new(
+        translation: Option<[f64; 3]>,
+        rotation: Option<[f64; 4]>,
+        scale: Option<[f64; 3]>,
+    ) -> Self {
+        Self {
+            translation: translation.unwrap_or([0.0; 3]),
+            rotation: rotation.map_or(DVec4::W, DVec4::from).normalize_or(DVec4::W).to_array(),
+            scale: scale.unwrap_or([1.0; 3]),
+        }
+    }
+
+    pub fn of(node: &Node) -> Self {
+        let Some(matrix) = matrix(node) else {
+            return Self::new(node.translation, node.rotation, node.scale);
+        };
+        let (scale, rotation, translation) = matrix.to_scale_rotation_translation();
+        Self::new(Some(translation.into()), Some(rotation.into()), Some(scale.into()))
+    }
+
+    fn transform(&self) -> DAffine3 {
+        let rotation = DQuat::from_array(self.rotation);
         DAffine3::from_scale_rotation_translation(
-            self.scale.map_or(DVec3::ONE, DVec3::from),
-            rotation.map_or(DQuat::IDENTITY, DQuat::from_vec4),
-            self.translation.map_or(DVec3::ZERO, DVec3::from),
+            self.scale.into(),
+            rotation,
+            self.translation.into(),
         )
     }
 }
 
-/// The node's transform within its parent, with what `animated` gives in place of its own.
-pub fn local_transform(node: &Node, animated: Pose) -> DAffine3 {
-    let pose = Pose {
-        translation: animated.translation.or(node.translation),
-        rotation: animated.rotation.or(node.rotation),
-        scale: animated.scale.or(node.scale),
-    };
-    node.matrix.map_or_else(
-        || pose.transform(),
-        |matrix| DAffine3::from_mat4(DMat4::from_cols_array(&matrix)),
-    )
+/// The node's transform within its parent.
+pub fn local_transform(node: &Node) -> DAffine3 {
+    matrix(node).unwrap_or_else(|| Pose::of(node).transform())
+}
+
+fn matrix(node: &Node) -> Option<DAffine3> {
+    node.matrix.map(|matrix| DAffine3::from_mat4(DMat4::from_cols_array(&matrix)))
 }
 
 /// The copies of a node's mesh: `EXT_mesh_gpu_instancing`'s, or just the one.
@@ -99,6 +134,9 @@ impl<'a> Copies<'a> {
             );
         }
         let accessor = |name: &str| attributes?.get(name).copied();
+        if ["TRANSLATION", "ROTATION", "SCALE"].into_iter().all(|name| accessor(name).is_none()) {
+            buffers.allow_unbacked(count.unwrap_or(0))?;
+        }
         Ok(Self {
             count: count.unwrap_or(1),
             translations: accessor("TRANSLATION")
@@ -112,11 +150,11 @@ impl<'a> Copies<'a> {
     }
 
     pub fn node_from_copy(&self, copy: usize) -> DAffine3 {
-        let pose = Pose {
-            translation: self.translations.as_ref().map(|values| values.get(copy)),
-            rotation: self.rotations.as_ref().map(|values| values.get(copy)),
-            scale: self.scales.as_ref().map(|values| values.get(copy)),
-        };
+        let pose = Pose::new(
+            self.translations.as_ref().map(|values| values.get(copy)),
+            self.rotations.as_ref().map(|values| values.get(copy)),
+            self.scales.as_ref().map(|values| values.get(copy)),
+        );
         pose.transform()
     }
 }

@@ -1,125 +1,117 @@
 //! Turns primitives into meshes.
 
-use glam::{Affine2, DVec2, DVec3};
+use glam::{Vec2, Vec3, Vec4};
+use rayon::prelude::*;
 
 use super::accessor::Accessor;
 use super::buffers::Buffers;
-use super::materials::UvSource;
-use super::schema::Primitive;
-use crate::import::{Result, cause, require};
+use super::draco::Decoded;
+use super::schema::item;
+use super::shape::{Attribute, Shape, Topology};
+use super::skin::Skin;
+use crate::import::indexing::{LEAST_A_TASK, check_counts, compact};
+use crate::import::{Result, require};
 use crate::mesh::SourceMesh;
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Topology {
-    List,
-    Strip,
-    Fan,
+pub fn read(buffers: &Buffers, shape: &Shape, skin: Option<&Skin>) -> Result<SourceMesh> {
+    let draco = shape.draco_view.map(|view| Decoded::new(buffers.view(view)?)).transpose()?;
+    let (count, mut triangles) = match &draco {
+        Some(draco) => (draco.vertex_count(), draco.triangles()),
+        None => {
+            let count = Accessor::<3>::new(buffers, shape.positions.accessor)?.count;
+            (count, triangles(buffers, shape, count)?)
+        }
+    };
+    let corners = triangles.as_flattened_mut();
+    let last = corners.iter().max().map_or(0, |&last| last as usize + 1);
+    require!(last <= count, "index {} is out of range for {count} vertices", last - 1);
+    // Many primitives may each use a little of one large accessor.
+    let used = if count > corners.len() { compact(corners) } else { (0..count as u32).collect() };
+    let vertices = Vertices { buffers, draco, count, used };
+
+    let mut positions = vertices.read(&shape.positions, Vec3::from)?;
+    let normals = shape.normals.as_ref().map(|normals| vertices.read(normals, Vec3::from));
+    let mut normals = normals.transpose()?;
+    if let Some(skin) = skin {
+        let influence = |[joints, weights]: &[Attribute; 2]| {
+            Ok([vertices.read(joints, Vec4::from)?, vertices.read(weights, Vec4::from)?])
+        };
+        let influences: Vec<_> = shape.influences.iter().map(influence).collect::<Result<_>>()?;
+        skin.pose(&influences, &mut positions, normals.as_deref_mut())?;
+    }
+    let mut mesh = SourceMesh::new(positions, triangles)?;
+    if let Some(normals) = normals {
+        mesh = mesh.with_normals(normals)?;
+    }
+    if let Some(uvs) = &shape.uvs[0] {
+        mesh = mesh.with_uvs(vertices.read(uvs, Vec2::from)?)?;
+    }
+    if let Some(uvs) = &shape.uvs[1] {
+        mesh = mesh.with_second_uvs(vertices.read(uvs, Vec2::from)?)?;
+    }
+    if let Some(colors) = &shape.colors {
+        let kind = &item(&buffers.document.accessors, colors.accessor, "accessor")?.shape;
+        mesh = mesh.with_colors(match kind.as_str() {
+            "VEC3" => vertices.read(colors, |rgb| Vec3::from(rgb).extend(1.0))?,
+            _ => vertices.read(colors, Vec4::from)?,
+        })?;
+    }
+    Ok(mesh)
 }
 
-/// All that decides a primitive's geometry, so that primitives which agree in it share a mesh.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Shape {
-    topology: Topology,
-    indices: Option<usize>,
-    positions: usize,
-    normals: Option<usize>,
-    /// An accessor, and the bits of the transform to apply.
-    uvs: Option<(usize, [u32; 6])>,
+fn triangles(buffers: &Buffers, shape: &Shape, vertex_count: usize) -> Result<Vec<[u32; 3]>> {
+    let indices = shape.indices.map(|index| Accessor::<1>::new(buffers, index)?.into_indices());
+    let indices = indices.transpose()?;
+    let corners = indices.as_ref().map_or(vertex_count, |indices| indices.count);
+    let count =
+        if shape.topology == Topology::List { corners / 3 } else { corners.saturating_sub(2) };
+    check_counts(vertex_count, count)?;
+    let vertex = |corner| indices.as_ref().map_or(corner as u32, |list| list.get(corner)[0] as u32);
+    let triangle = |i: usize| match shape.topology {
+        Topology::List => [3 * i, 3 * i + 1, 3 * i + 2].map(vertex),
+        Topology::Strip => [i, i + 1 + i % 2, i + 2 - i % 2].map(vertex),
+        Topology::Fan => [i + 1, i + 2, 0].map(vertex),
+    };
+    Ok((0..count).into_par_iter().with_min_len(LEAST_A_TASK).map(triangle).collect())
 }
 
-impl Shape {
-    /// `None` for points, lines and primitives without positions.
-    pub fn of(primitive: &Primitive, uvs: Option<UvSource>) -> Result<Option<Self>> {
-        let topology = match primitive.mode.unwrap_or(4) {
-            0..4 => return Ok(None),
-            4 => Topology::List,
-            5 => Topology::Strip,
-            6 => Topology::Fan,
-            mode => return Err(cause!("there is no primitive mode {mode}")),
-        };
-        let attribute = |name: &str| primitive.attributes.get(name).copied();
-        let uvs = uvs.and_then(|UvSource { set, transform }| {
-            Some((
-                attribute(&format!("TEXCOORD_{set}"))?,
-                transform.to_cols_array().map(f32::to_bits),
-            ))
-        });
-        let (indices, normals) = (primitive.indices, attribute("NORMAL"));
-        Ok(attribute("POSITION").map(|positions| Self {
-            topology,
-            indices,
-            positions,
-            normals,
-            uvs,
-        }))
-    }
+/// The vertices of one primitive.
+struct Vertices<'a, 'file> {
+    buffers: &'a Buffers<'file>,
+    draco: Option<Decoded>,
+    count: usize,
+    /// Those that the mesh keeps.
+    used: Vec<u32>,
+}
 
-    pub fn read(&self, buffers: &Buffers) -> Result<SourceMesh> {
-        let vertex_count = Accessor::<3>::new(buffers, self.positions)?.count;
-        let mut indices = match self.indices {
-            Some(accessor) => Accessor::<1>::new(buffers, accessor)?.indices()?,
-            None => (0..vertex_count as u32).collect(),
-        };
-        let last = indices.iter().max().map_or(0, |&last| last as usize + 1);
-        require!(
-            last <= vertex_count,
-            "index {} is out of range for {vertex_count} vertices",
-            last - 1
-        );
-
-        // Many primitives may each use a little of one large accessor.
-        let used = if vertex_count > indices.len() {
-            compact(&mut indices)
-        } else {
-            (0..vertex_count as u32).collect()
-        };
-        let vectors =
-            |accessor| gather(buffers, accessor, &used, vertex_count, |v| DVec3::from(v).as_vec3());
-        let mut mesh = SourceMesh::new(vectors(self.positions)?, self.triangles(&indices))?;
-        if let Some(normals) = self.normals {
-            mesh = mesh.with_normals(vectors(normals)?)?;
-        }
-        if let Some((uvs, transform)) = self.uvs {
-            let transform = Affine2::from_cols_array(&transform.map(f32::from_bits));
-            let convert = |uv| transform.transform_point2(DVec2::from(uv).as_vec2());
-            mesh = mesh.with_uvs(gather(buffers, uvs, &used, vertex_count, convert)?)?;
-        }
-        Ok(mesh)
-    }
-
-    fn triangles(&self, v: &[u32]) -> Vec<[u32; 3]> {
-        let windows = 0..v.len().saturating_sub(2);
-        match self.topology {
-            Topology::List => v.as_chunks().0.to_vec(),
-            Topology::Strip => {
-                windows.map(|i| [v[i], v[i + 1 + i % 2], v[i + 2 - i % 2]]).collect()
+impl Vertices<'_, '_> {
+    /// The attribute's value at each used vertex, with its morph targets applied.
+    fn read<const N: usize, T: Send>(
+        &self,
+        attribute: &Attribute,
+        convert: impl Fn([f32; N]) -> T + Sync,
+    ) -> Result<Vec<T>> {
+        let accessor = |index| Accessor::<N>::with_at_least(self.buffers, index, self.count);
+        let decoded = self.draco.as_ref().zip(attribute.draco_id);
+        let decoded = decoded.map(|(draco, id)| draco.attribute(id, N)).transpose()?;
+        let values = match &decoded {
+            None => accessor(attribute.accessor)?,
+            Some((bytes, component)) => {
+                let declared =
+                    item(&self.buffers.document.accessors, attribute.accessor, "accessor")?;
+                Accessor::packed(bytes, *component, declared.normalized)
             }
-            Topology::Fan => windows.map(|i| [v[i + 1], v[i + 2], v[0]]).collect(),
-        }
+        };
+        let morph = |&(index, weight): &_| Ok((accessor(index)?, f64::from_bits(weight)));
+        let morphs: Vec<_> = attribute.morphs.iter().map(morph).collect::<Result<_>>()?;
+        let value = |&vertex: &u32| {
+            let mut value = values.get(vertex as usize);
+            for (target, weight) in &morphs {
+                let offset = target.get(vertex as usize);
+                value = std::array::from_fn(|axis| value[axis] + weight * offset[axis]);
+            }
+            convert(value.map(|part| part as f32))
+        };
+        Ok(self.used.par_iter().with_min_len(LEAST_A_TASK).map(value).collect())
     }
-}
-
-/// Renumbers `indices` without gaps, and returns each new number's old one.
-fn compact(indices: &mut [u32]) -> Vec<u32> {
-    let mut used = indices.to_vec();
-    used.sort_unstable();
-    used.dedup();
-    indices.iter_mut().for_each(|index| *index = used.partition_point(|old| old < index) as u32);
-    used
-}
-
-fn gather<const N: usize, T>(
-    buffers: &Buffers,
-    accessor: usize,
-    used: &[u32],
-    vertex_count: usize,
-    convert: impl Fn([f64; N]) -> T,
-) -> Result<Vec<T>> {
-    let values = Accessor::<N>::new(buffers, accessor)?;
-    require!(
-        values.count >= vertex_count,
-        "accessor {accessor} has {} elements for {vertex_count} vertices",
-        values.count
-    );
-    Ok(used.iter().map(|&vertex| convert(values.get(vertex as usize))).collect())
 }

@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 
 use serde::Deserialize;
-use serde::de::IgnoredAny;
 
 use crate::import::{Result, cause};
 
@@ -24,11 +23,13 @@ macro_rules! objects {
 objects! {
     Document {
         asset: Asset,
+        extensions_used: Vec<String>,
         extensions_required: Vec<String>,
         scene: Option<usize>,
         scenes: Vec<Scene>,
         nodes: Vec<Node>,
         meshes: Vec<Mesh>,
+        skins: Vec<Skin>,
         accessors: Vec<Accessor>,
         buffer_views: Vec<BufferView>,
         buffers: Vec<Buffer>,
@@ -50,18 +51,23 @@ objects! {
         mesh: Option<usize>,
         camera: Option<usize>,
         skin: Option<usize>,
+        weights: Option<Vec<f64>>,
         extensions: NodeExtensions,
     }
     NodeExtensions { #[serde(rename = "EXT_mesh_gpu_instancing")] instancing: Option<Instancing> }
     Instancing { attributes: HashMap<String, usize> }
-    Mesh { primitives: Vec<Primitive> }
+    Skin { joints: Vec<usize>, inverse_bind_matrices: Option<usize> }
+    Mesh { primitives: Vec<Primitive>, weights: Vec<f64> }
     Primitive {
         attributes: HashMap<String, usize>,
         indices: Option<usize>,
         material: Option<usize>,
         mode: Option<u32>,
-        targets: Vec<IgnoredAny>,
+        targets: Vec<HashMap<String, usize>>,
+        extensions: PrimitiveExtensions,
     }
+    PrimitiveExtensions { #[serde(rename = "KHR_draco_mesh_compression")] draco: Option<Draco> }
+    Draco { buffer_view: usize, attributes: HashMap<String, u32> }
     Accessor {
         buffer_view: Option<usize>,
         byte_offset: usize,
@@ -97,11 +103,25 @@ objects! {
     Material {
         pbr_metallic_roughness: MetallicRoughness,
         normal_texture: Option<TextureUse>,
+        occlusion_texture: Option<TextureUse>,
         emissive_texture: Option<TextureUse>,
         emissive_factor: [f32; 3],
         alpha_mode: Option<String>,
         alpha_cutoff: Option<f32>,
         double_sided: bool,
+        extensions: MaterialExtensions,
+    }
+    MaterialExtensions {
+        #[serde(rename = "KHR_materials_unlit")] unlit: Option<serde::de::IgnoredAny>,
+        #[serde(rename = "KHR_materials_emissive_strength")] emission: Emission,
+        #[serde(rename = "KHR_materials_pbrSpecularGlossiness")] glossy: Option<SpecularGlossiness>,
+    }
+    Emission { emissive_strength: Option<f32> }
+    SpecularGlossiness {
+        diffuse_factor: Option<[f32; 4]>,
+        diffuse_texture: Option<TextureUse>,
+        glossiness_factor: Option<f32>,
+        specular_glossiness_texture: Option<TextureUse>,
     }
     MetallicRoughness {
         base_color_factor: Option<[f32; 4]>,
@@ -110,12 +130,20 @@ objects! {
         roughness_factor: Option<f32>,
         metallic_roughness_texture: Option<TextureUse>,
     }
-    TextureUse { index: usize, tex_coord: u32, scale: Option<f32>, extensions: TextureUseExtensions }
+    TextureUse {
+        index: usize,
+        tex_coord: u32,
+        scale: Option<f32>,
+        strength: Option<f32>,
+        extensions: TextureUseExtensions,
+    }
     TextureUseExtensions { #[serde(rename = "KHR_texture_transform")] transform: TextureTransform }
     TextureTransform { offset: [f32; 2], rotation: f32, scale: Option<[f32; 2]>, tex_coord: Option<u32> }
-    Texture { source: Option<usize>, sampler: Option<usize> }
+    Texture { source: Option<usize>, sampler: Option<usize>, extensions: TextureExtensions }
+    TextureExtensions { #[serde(rename = "EXT_texture_webp")] webp: OtherSource }
+    OtherSource { source: Option<usize> }
     Image { uri: Option<String>, buffer_view: Option<usize> }
-    Sampler { mag_filter: Option<u32>, wrap_s: Option<u32>, wrap_t: Option<u32> }
+    Sampler { mag_filter: Option<u32>, min_filter: Option<u32>, wrap_s: Option<u32>, wrap_t: Option<u32> }
     Camera { perspective: Option<Lens>, orthographic: Option<Lens> }
     Lens { yfov: f32, ymag: f32, znear: f32, zfar: Option<f32> }
     Animation { channels: Vec<Channel>, samplers: Vec<Curve> }
