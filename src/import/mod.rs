@@ -2,16 +2,25 @@
 
 mod expansion;
 mod files;
+mod format;
 mod gltf;
 mod images;
 mod indexing;
+mod normals;
+mod obj;
+mod ply;
+mod polygon;
+mod stl;
+mod surface;
 mod text;
+mod threads;
 mod warnings;
 
 use std::path::{Path, PathBuf};
 
 use crate::scene::SourceScene;
 use files::Folder;
+use format::Format;
 use warnings::Warnings;
 
 /// A file's scene, and what in the file it does not show.
@@ -67,7 +76,10 @@ macro_rules! require {
 }
 use require;
 
-/// Reads a glTF 2.0 file, text or binary, whatever its name ends in.
+/// Reads a glTF 2.0, GLB, OBJ, PLY or STL file, with the files that it names.
+///
+/// The format is told by the extension, in any letter case, or else by the content. glTF is
+/// known whatever its name ends in.
 ///
 /// # Errors
 /// The file is missing, damaged, past a limit, or needs an extension that cullet does not have.
@@ -79,6 +91,15 @@ pub fn load(path: impl AsRef<Path>) -> Result<Imported, ImportError> {
 fn import(path: &Path) -> Result<Imported> {
     let (bytes, folder) = (files::read(path)?, Folder::holding(path));
     let mut warnings = Warnings::default();
-    let scene = gltf::import(&bytes, &folder, &mut warnings)?;
+    // The readers that take the bytes free them before they need the most memory.
+    let scene = match Format::of(path, &bytes)? {
+        Format::Gltf => gltf::import(&bytes, &folder, &mut warnings)?,
+        Format::Obj => obj::import(bytes, &folder, &mut warnings)?,
+        Format::Ply => ply::import(bytes, &folder, &mut warnings)?,
+        Format::Stl => stl::import(bytes, &mut warnings)?,
+    };
+    if scene.triangle_count() == 0 {
+        warnings.add("it has no triangles to draw");
+    }
     Ok(Imported { scene, warnings: warnings.into_sentences() })
 }

@@ -140,10 +140,18 @@ pub fn assert_bounds(scene: &SourceScene, min: [f64; 3], max: [f64; 3]) {
     assert!(low.abs_diff_eq(min.into(), 1e-4) && high.abs_diff_eq(max.into(), 1e-4), "{bounds:?}");
 }
 
-/// The sum of the triangles' normals, each as long as its area.
-pub fn area_vector(mesh: &SourceMesh) -> Vec3 {
+/// Each triangle's normal, as long as its area.
+fn area_vectors(mesh: &SourceMesh) -> impl Iterator<Item = Vec3> {
     let corners = mesh.triangles().iter().map(|t| t.map(|index| mesh.positions()[index as usize]));
-    corners.map(|[a, b, c]| (b - a).cross(c - a) / 2.0).sum()
+    corners.map(|[a, b, c]| (b - a).cross(c - a) / 2.0)
+}
+
+pub fn area_vector(mesh: &SourceMesh) -> Vec3 {
+    area_vectors(mesh).sum()
+}
+
+pub fn area(mesh: &SourceMesh) -> f32 {
+    area_vectors(mesh).map(Vec3::length).sum()
 }
 
 pub fn utf16(text: &str) -> Vec<u8> {

@@ -8,4 +8,8 @@ mod gltf;
 mod gltf_materials;
 mod gltf_motion;
 mod models;
+mod normals;
+mod obj;
+mod ply_stl;
 mod samples;
+mod saving;

@@ -17,14 +17,11 @@ fn folder() -> Option<PathBuf> {
 }
 
 #[test]
-fn gltf_models_have_their_published_triangles_and_bounds() {
+fn models_have_their_published_triangles_and_bounds() {
     let Some(data) = folder().map(|folder| folder.join("data")) else { return };
     let table = std::fs::read_to_string(data.join("expected.tsv")).unwrap();
     let mut compared = 0;
     for row in table.lines().skip(1).map(|line| line.split('\t').collect::<Vec<_>>()) {
-        if !row[0].ends_with(".gltf") && !row[0].ends_with(".glb") {
-            continue;
-        }
         let imported = cullet::import::load(data.join(row[0])).unwrap();
         assert_eq!(imported.scene.triangle_count().to_string(), row[1], "{}", row[0]);
         let [min, max] = [2, 5].map(|first| {
@@ -36,7 +33,7 @@ fn gltf_models_have_their_published_triangles_and_bounds() {
         assert!(agrees, "{}: {bounds:?}", row[0]);
         compared += 1;
     }
-    assert!(compared > 30);
+    assert!(compared > 50);
 }
 
 #[test]

@@ -16,9 +16,8 @@ mod skin;
 use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, HashMap};
 
-use rayon::prelude::*;
-
 use super::files::Folder;
+use super::threads::try_map;
 use super::warnings::Warnings;
 use super::{Result, cause, require};
 use crate::Error;
@@ -179,8 +178,8 @@ fn add_parts(
         primitives::read(buffers, shape, skin).map_err(|cause| cause!("mesh {mesh}: {cause}"))
     };
     let mut meshes = foldhash::HashMap::default();
-    for (&(_, shape), mesh) in shapes.iter().zip(shapes.par_iter().map(read).collect::<Vec<_>>()) {
-        meshes.insert(shape, scene.add_mesh(mesh?));
+    for (&(_, shape), mesh) in shapes.iter().zip(try_map(&shapes, read)?) {
+        meshes.insert(shape, scene.add_mesh(mesh));
     }
     let looks = all_parts().map(|(_, part)| part.look).collect();
     let materials = materials::add(buffers, &looks, scene, warnings)?;

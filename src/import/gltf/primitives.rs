@@ -9,8 +9,9 @@ use super::draco::Decoded;
 use super::schema::item;
 use super::shape::{Attribute, Shape, Topology};
 use super::skin::Skin;
-use crate::import::indexing::{LEAST_A_TASK, check_counts, compact};
-use crate::import::{Result, require};
+use crate::import::indexing::{check_counts, compact};
+use crate::import::threads::{LEAST_A_TASK, gather};
+use crate::import::{Result, polygon, require};
 use crate::mesh::SourceMesh;
 
 pub fn read(buffers: &Buffers, shape: &Shape, skin: Option<&Skin>) -> Result<SourceMesh> {
@@ -69,7 +70,7 @@ fn triangles(buffers: &Buffers, shape: &Shape, vertex_count: usize) -> Result<Ve
     let vertex = |corner| indices.as_ref().map_or(corner as u32, |list| list.get(corner)[0] as u32);
     let triangle = |i: usize| match shape.topology {
         Topology::List => [3 * i, 3 * i + 1, 3 * i + 2].map(vertex),
-        Topology::Strip => [i, i + 1 + i % 2, i + 2 - i % 2].map(vertex),
+        Topology::Strip => polygon::in_strip(i).map(vertex),
         Topology::Fan => [i + 1, i + 2, 0].map(vertex),
     };
     Ok((0..count).into_par_iter().with_min_len(LEAST_A_TASK).map(triangle).collect())
@@ -104,14 +105,14 @@ impl Vertices<'_, '_> {
         };
         let morph = |&(index, weight): &_| Ok((accessor(index)?, f64::from_bits(weight)));
         let morphs: Vec<_> = attribute.morphs.iter().map(morph).collect::<Result<_>>()?;
-        let value = |&vertex: &u32| {
-            let mut value = values.get(vertex as usize);
+        let value = |vertex| {
+            let mut value = values.get(vertex);
             for (target, weight) in &morphs {
-                let offset = target.get(vertex as usize);
+                let offset = target.get(vertex);
                 value = std::array::from_fn(|axis| value[axis] + weight * offset[axis]);
             }
             convert(value.map(|part| part as f32))
         };
-        Ok(self.used.par_iter().with_min_len(LEAST_A_TASK).map(value).collect())
+        Ok(gather(&self.used, value))
     }
 }
