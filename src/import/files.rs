@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::ffi::OsString;
 use std::fs::{self, File};
-use std::io::{self, Read};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
@@ -15,7 +15,7 @@ pub fn read(path: &Path) -> Result<Vec<u8>> {
     require!(metadata.is_file(), "not a regular file");
     require!(metadata.len() > 0, "the file is empty");
     let mut bytes = Vec::new();
-    bytes.try_reserve_exact(metadata.len() as usize).map_err(io::Error::from)?;
+    bytes.try_reserve_exact(metadata.len() as usize)?;
     File::open(path)?.take(metadata.len()).read_to_end(&mut bytes)?;
     require!(
         !super::text::opening(&bytes).starts_with("version https://git-lfs"),

@@ -8,7 +8,7 @@ use glam::Vec3;
 use rayon::prelude::*;
 
 use super::Result;
-use super::threads::{LEAST_A_TASK, gather};
+use super::threads::{LEAST_A_TASK, gather, join};
 use crate::Error;
 use crate::mesh::SourceMesh;
 
@@ -38,6 +38,34 @@ pub fn position_key(position: Vec3) -> u128 {
 /// Numbers the distinct keys of as many items as `numbers` has, in the order in which they first
 /// come, and returns the first item with each. The result does not depend on the threads' timing.
 pub fn weld<Key: Hash + Eq>(numbers: &mut [u32], key: impl Fn(usize) -> Key + Sync) -> Vec<u32> {
+    // A mesh's corners mostly repeat near each other, where the table stays in the cache.
+    const ITEMS_A_BLOCK: usize = 1 << 17;
+    if numbers.len() <= ITEMS_A_BLOCK {
+        return weld_at_once(numbers, key);
+    }
+    let weld_block = |(nth, block): (usize, &mut [u32])| {
+        let start = nth * ITEMS_A_BLOCK;
+        gather(&weld_at_once(block, |item| key(start + item)), |first| (start + first) as u32)
+    };
+    let mut blocks: Vec<_> =
+        numbers.par_chunks_mut(ITEMS_A_BLOCK).enumerate().map(weld_block).collect();
+    let starts =
+        blocks.iter().scan(0, |end, firsts| Some(std::mem::replace(end, *end + firsts.len())));
+    let starts: Vec<_> = starts.collect();
+    let items = join(&mut blocks, |firsts| firsts);
+    let mut overall = vec![0; items.len()];
+    let firsts = weld_at_once(&mut overall, |nth| key(items[nth] as usize));
+    numbers.par_chunks_mut(ITEMS_A_BLOCK).zip(starts).for_each(|(block, start)| {
+        block.iter_mut().for_each(|number| *number = overall[start + *number as usize]);
+    });
+    gather(&firsts, |nth| items[nth])
+}
+
+/// As [`weld`], and faster where few keys repeat.
+pub fn weld_at_once<Key: Hash + Eq>(
+    numbers: &mut [u32],
+    key: impl Fn(usize) -> Key + Sync,
+) -> Vec<u32> {
     // Half empty, unless that would take much memory.
     let size = numbers.len() + numbers.len().min(1 << 24).max(numbers.len() / 4);
     let slots = (0..size).into_par_iter().with_min_len(LEAST_A_TASK);

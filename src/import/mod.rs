@@ -59,6 +59,12 @@ impl From<std::io::Error> for Cause {
     }
 }
 
+impl From<std::collections::TryReserveError> for Cause {
+    fn from(_: std::collections::TryReserveError) -> Self {
+        crate::Error::OutOfMemory.into()
+    }
+}
+
 type Result<T, E = Cause> = std::result::Result<T, E>;
 
 macro_rules! cause {

@@ -8,12 +8,12 @@ use std::ops::Range;
 use glam::{Vec3, Vec3A};
 use rayon::prelude::*;
 
-use super::indexing::{position_key, weld};
+use super::indexing::{position_key, weld_at_once};
 use super::surface::Surface;
 use super::threads::LEAST_A_TASK;
 
-/// The cosine of 44 degrees: a chamfer and an octagon stay sharp, and a rough scan in one piece.
-const CREASE_COSINE: f32 = 0.7193;
+/// The cosine of 41 degrees: a chamfer and an icosahedron stay sharp, and a rough scan in one piece.
+const CREASE_COSINE: f32 = 0.7547;
 /// Bounds the search where very many triangles share an edge.
 const MOST_ON_AN_EDGE: usize = 8;
 
@@ -21,7 +21,7 @@ const MOST_ON_AN_EDGE: usize = 8;
 /// triangle; where two differ there is a crease.
 pub fn complete(surface: &mut Surface, smoothing_groups: &[u32]) {
     let mut points = vec![0; surface.positions.len()];
-    let count = weld(&mut points, |vertex| position_key(surface.positions[vertex])).len();
+    let count = weld_at_once(&mut points, |vertex| position_key(surface.positions[vertex])).len();
     let (starts, corners) = corners_by_point(surface.triangles.as_flattened(), &points, count);
     let around = Around { surface, smoothing_groups, points, starts, corners };
     let tasks = (0..count).into_par_iter().step_by(LEAST_A_TASK);

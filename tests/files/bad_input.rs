@@ -135,7 +135,7 @@ fn an_image_that_expands_absurdly_is_refused_in_every_format() {
 fn what_no_bytes_back_is_bounded_over_the_whole_file() {
     let mut gltf = Gltf::triangle();
     gltf.json["accessors"][0] =
-        json!({ "componentType": FLOAT, "count": 4_000_000_000_u64, "type": "VEC3" });
+        json!({ "componentType": FLOAT, "count": 40_000_000, "type": "VEC3" });
     assert_refused("a.glb", gltf.binary(), "no buffer view");
 
     let mut gltf = Gltf::triangle();
@@ -153,4 +153,16 @@ fn a_cycle_that_no_scene_reaches_is_refused_too() {
     gltf.json["nodes"] = json!([{ "mesh": 0, "children": [1] }, { "children": [0] }]);
     gltf.json["scenes"] = json!([]);
     assert_refused("a.glb", gltf.binary(), "cycle");
+}
+
+#[test]
+fn meshes_that_copy_one_accessor_absurdly_often_are_refused() {
+    let mut gltf = Gltf::triangle();
+    let indices = gltf.accessor(5121, &vec![[0_u8]; 300_000]);
+    let primitive = |_| {
+        let positions = gltf.floats(&[[0.0; 3]]);
+        json!({ "attributes": { "POSITION": positions }, "indices": indices })
+    };
+    gltf.json["meshes"][0]["primitives"] = (0..1000).map(primitive).collect();
+    assert_refused("a.glb", gltf.binary(), "meshes would expand");
 }

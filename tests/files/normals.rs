@@ -35,7 +35,7 @@ fn corners(mesh: &SourceMesh) -> impl Iterator<Item = [Vec3; 3]> {
 
 #[test]
 fn a_cylinder_is_smooth_around_and_sharp_at_its_rims() {
-    for (count, sides) in [(1000, 9), (1, 500)] {
+    for (count, sides) in [(1500, 9), (1, 500)] {
         let mesh = prisms(count, sides);
         assert_eq!(mesh.positions().len(), count * (4 * sides + 2));
         for [position, normal, face] in corners(&mesh) {

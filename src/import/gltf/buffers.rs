@@ -56,6 +56,12 @@ impl<'a> Buffers<'a> {
         Ok(())
     }
 
+    /// The size of the buffers that have been read so far.
+    pub fn bytes_read(&self) -> u64 {
+        let read = self.buffers.iter().filter_map(|buffer| buffer.get()?.as_ref().ok());
+        read.map(|bytes| bytes.len() as u64).sum()
+    }
+
     pub fn view(&self, index: usize) -> Result<&[u8]> {
         let view = item(&self.document.buffer_views, index, "buffer view")?;
         let bytes = match &view.extensions.meshopt {
@@ -126,7 +132,9 @@ fn decompress(source: &[u8], packed: &Compressed) -> Result<Vec<u32>> {
         source.len()
     );
 
-    let mut words = vec![0_u32; bytes.div_ceil(4)];
+    let mut words = Vec::new();
+    words.try_reserve_exact(bytes.div_ceil(4))?;
+    words.resize(bytes.div_ceil(4), 0_u32);
     // SAFETY: `words` holds `count` items of `stride` bytes, and the matches above admit only the
     // sizes that each function takes. The decoders check `source` themselves. The safe wrappers
     // need the stride at compile time.

@@ -19,7 +19,7 @@ use std::collections::{BTreeMap, HashMap};
 use super::files::Folder;
 use super::threads::try_map;
 use super::warnings::Warnings;
-use super::{Result, cause, require};
+use super::{Result, cause, expansion, require};
 use crate::Error;
 use crate::scene::{Instance, MAX_INSTANCES, MaterialId, MeshId, Rider, SourceScene};
 use buffers::Buffers;
@@ -173,6 +173,12 @@ fn add_parts(
         .map(|(mesh, part)| (mesh, &part.shape))
         .filter(|(_, shape)| seen.insert(*shape))
         .collect();
+    // Any number of meshes may each make their own copy of one large accessor.
+    let sizes = try_map(&shapes, |&(mesh, shape)| {
+        primitives::triangle_bytes(buffers, shape).map_err(|cause| cause!("mesh {mesh}: {cause}"))
+    })?;
+    let sizes = sizes.into_iter().map(|bytes| [0, bytes]).chain([[buffers.bytes_read(), 0]]);
+    expansion::check("meshes", sizes)?;
     let read = |&(mesh, shape): &(usize, &Shape)| {
         let skin = shape.skinned_node.map(|node| &skins[&node]);
         primitives::read(buffers, shape, skin).map_err(|cause| cause!("mesh {mesh}: {cause}"))

@@ -14,6 +14,16 @@ use crate::import::threads::{LEAST_A_TASK, gather};
 use crate::import::{Result, polygon, require};
 use crate::mesh::SourceMesh;
 
+/// About how many bytes its triangles take, or 0 if they are Draco's, which has its own limit.
+pub fn triangle_bytes(buffers: &Buffers, shape: &Shape) -> Result<u64> {
+    let corners = match shape.indices {
+        _ if shape.draco_view.is_some() => 0,
+        Some(indices) => Accessor::<1>::with_at_least(buffers, indices, 0)?.count,
+        None => Accessor::<3>::with_at_least(buffers, shape.positions.accessor, 0)?.count,
+    };
+    Ok((corners as u64).saturating_mul(if shape.topology == Topology::List { 4 } else { 12 }))
+}
+
 pub fn read(buffers: &Buffers, shape: &Shape, skin: Option<&Skin>) -> Result<SourceMesh> {
     let draco = shape.draco_view.map(|view| Decoded::new(buffers.view(view)?)).transpose()?;
     let (count, mut triangles) = match &draco {
