@@ -1,11 +1,27 @@
 //! Reads model files into scenes.
 
+mod expansion;
+mod files;
+mod format;
 mod gltf;
+mod images;
+mod indexing;
+mod normals;
+mod obj;
+mod ply;
+mod polygon;
+mod stl;
+mod surface;
+mod text;
+mod threads;
+mod warnings;
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::scene::SourceScene;
+use files::Folder;
+use format::Format;
+use warnings::Warnings;
 
 /// A file's scene, and what in the file it does not show.
 #[derive(Clone, Debug)]
@@ -37,6 +53,18 @@ impl From<crate::Error> for Cause {
     }
 }
 
+impl From<std::io::Error> for Cause {
+    fn from(error: std::io::Error) -> Self {
+        Self(error.to_string())
+    }
+}
+
+impl From<std::collections::TryReserveError> for Cause {
+    fn from(_: std::collections::TryReserveError) -> Self {
+        crate::Error::OutOfMemory.into()
+    }
+}
+
 type Result<T, E = Cause> = std::result::Result<T, E>;
 
 macro_rules! cause {
@@ -54,27 +82,30 @@ macro_rules! require {
 }
 use require;
 
-/// Reads a glTF 2.0 file, text or binary, whatever its name ends in.
+/// Reads a glTF 2.0, GLB, OBJ, PLY or STL file, with the files that it names.
+///
+/// The format is told by the extension, in any letter case, or else by the content. glTF is
+/// known whatever its name ends in.
 ///
 /// # Errors
 /// The file is missing, damaged, past a limit, or needs an extension that cullet does not have.
 pub fn load(path: impl AsRef<Path>) -> Result<Imported, ImportError> {
     let path = path.as_ref();
-    let folder = path.parent().unwrap_or(Path::new(""));
-    let imported = read_file(path).and_then(|bytes| gltf::import(&bytes, folder));
-    imported.map_err(|cause| ImportError { path: path.into(), cause })
+    import(path).map_err(|cause| ImportError { path: path.into(), cause })
 }
 
-fn read_file(path: &Path) -> Result<Vec<u8>> {
-    // A device or a pipe might never end.
-    require!(
-        fs::metadata(path).map_err(|error| cause!("{error}"))?.is_file(),
-        "not a regular file"
-    );
-    let bytes = fs::read(path).map_err(|error| cause!("{error}"))?;
-    require!(
-        !bytes.starts_with(b"version https://git-lfs"),
-        "a Git LFS pointer; fetch the file with `git lfs pull`"
-    );
-    Ok(bytes)
+fn import(path: &Path) -> Result<Imported> {
+    let (bytes, folder) = (files::read(path)?, Folder::holding(path));
+    let mut warnings = Warnings::default();
+    // The readers that take the bytes free them before they need the most memory.
+    let scene = match Format::of(path, &bytes)? {
+        Format::Gltf => gltf::import(&bytes, &folder, &mut warnings)?,
+        Format::Obj => obj::import(bytes, &folder, &mut warnings)?,
+        Format::Ply => ply::import(bytes, &folder, &mut warnings)?,
+        Format::Stl => stl::import(bytes, &mut warnings)?,
+    };
+    if scene.triangle_count() == 0 {
+        warnings.add("it has no triangles to draw");
+    }
+    Ok(Imported { scene, warnings: warnings.into_sentences() })
 }
