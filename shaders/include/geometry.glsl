@@ -22,9 +22,13 @@ uint read_word(Cluster cluster, uint bit) {
     return funnel(geometry[word], geometry[word + 1], bit & 31);
 }
 
+float grid_step(Cluster cluster) {
+    return uintBitsToFloat(cluster.grid & GRID_STEP_MASK);
+}
+
 uvec3 axis_bits(Cluster cluster) {
     uvec3 shifts = FORMAT_AXES_SHIFT + FORMAT_AXIS_BITS * uvec3(0, 1, 2);
-    return cluster.grid_step == 0.0 ? uvec3(32) : uvec3(cluster.format) >> shifts & ((1 << FORMAT_AXIS_BITS) - 1);
+    return grid_step(cluster) == 0.0 ? uvec3(32) : uvec3(cluster.format) >> shifts & ((1 << FORMAT_AXIS_BITS) - 1);
 }
 
 // Where a vertex's position, normal, UV and reach start, in bits.
@@ -42,9 +46,9 @@ vec3 read_position(Cluster cluster, uint vertex) {
     uvec3 axes = axis_bits(cluster);
     uvec3 bit = vertex_fields(cluster, vertex).x + uvec3(0, axes.x, axes.x + axes.y);
     uvec3 words = uvec3(read_word(cluster, bit.x), read_word(cluster, bit.y), read_word(cluster, bit.z));
-    if (cluster.grid_step == 0.0) return uintBitsToFloat(words);
+    if (grid_step(cluster) == 0.0) return uintBitsToFloat(words);
     // Exact, so that every cluster that shares a vertex gets the same float.
-    precise vec3 position = fma(vec3(words & ((uvec3(1) << axes) - 1)), vec3(cluster.grid_step), cluster.origin);
+    precise vec3 position = fma(vec3(words & ((uvec3(1) << axes) - 1)), vec3(grid_step(cluster)), cluster.origin);
     return position;
 }
 
@@ -60,15 +64,39 @@ vec3 read_normal(Cluster cluster, uint vertex) {
     return normalize(vec3(folded + mix(vec2(unfold), vec2(-unfold), greaterThanEqual(folded, vec2(0.0))), z));
 }
 
+vec2 read_vec2(Cluster cluster, uint bit) {
+    return uintBitsToFloat(uvec2(read_word(cluster, bit), read_word(cluster, bit + 32)));
+}
+
 vec2 read_uv(Cluster cluster, uint vertex) {
     if ((cluster.format & FORMAT_UVS) == 0) return vec2(0.0);
-    uint bit = vertex_fields(cluster, vertex).z;
-    return uintBitsToFloat(uvec2(read_word(cluster, bit), read_word(cluster, bit + 32)));
+    return read_vec2(cluster, vertex_fields(cluster, vertex).z);
 }
 
 float read_reach(Cluster cluster, uint vertex) {
     if ((cluster.format & FORMAT_REACHES) == 0) return 0.0;
     return uintBitsToFloat(read_word(cluster, vertex_fields(cluster, vertex).w) << (32 - REACH_BITS));
+}
+
+// Where a vertex's colour and second UV start, in bits. They lie apart, so that only shading pays for them.
+uvec2 extra_fields(Cluster cluster, uint vertex) {
+    uint second_uv = (cluster.grid & GRID_COLORS) != 0 ? 32 : 0;
+    uint stride = second_uv + ((cluster.grid & GRID_SECOND_UVS) != 0 ? 64 : 0);
+    return vertex_fields(cluster, vertex_count(cluster)).x + vertex * stride + uvec2(0, second_uv);
+}
+
+// Linear colour and alpha; white where the mesh has none.
+vec4 read_color(Cluster cluster, uint vertex) {
+    if ((cluster.grid & GRID_COLORS) == 0) return vec4(1.0);
+    vec4 srgb = unpackUnorm4x8(read_word(cluster, extra_fields(cluster, vertex).x));
+    vec3 curved = pow((srgb.rgb + 0.055) / 1.055, vec3(2.4));
+    return vec4(mix(curved, srgb.rgb / 12.92, lessThanEqual(srgb.rgb, vec3(0.04045))), srgb.a);
+}
+
+// The first set where the mesh has no other.
+vec2 read_second_uv(Cluster cluster, uint vertex) {
+    if ((cluster.grid & GRID_SECOND_UVS) == 0) return read_uv(cluster, vertex);
+    return read_vec2(cluster, extra_fields(cluster, vertex).y);
 }
 
 // A cluster of an instance, as the draw lists name it.

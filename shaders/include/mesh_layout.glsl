@@ -15,15 +15,20 @@ const uint FORMAT_REACHES = 0x80000000;
 // A vertex's reach is the length of its longest edge, or 0 if that is short: the top bits of a float.
 const uint REACH_BITS = 16;
 
+// Cluster.grid: the grid's step is a power of two, so the bits of its fraction are free for more flags.
+const uint GRID_STEP_MASK = 0x7F800000;
+const uint GRID_COLORS = 1;
+const uint GRID_SECOND_UVS = 2;
+
 // Its bits start at `first_word`: every triangle's three corners, then, from the next whole word,
-// every vertex's position, normal, UV and reach.
+// every vertex's position, normal, UV and reach, and last every vertex's colour and second UV.
 struct Cluster {
     vec3 center;
     uint cone; // snorm8 axis and cutoff
     vec3 half_extent;
     uint lengths; // radius, and longest edge or reach, as unorm16 shares of twice the box's diagonal
     vec3 origin;
-    float grid_step; // position = origin + integer * grid_step; 0 if positions are plain floats
+    uint grid; // position = origin + integer * step; the step is 0 if positions are plain floats
     uint first_word;
     uint format;
     uint lod_group;

@@ -1,11 +1,15 @@
 //! Reads a built mesh's triangles back on the CPU, exactly as shaders do.
 
-use glam::{UVec3, Vec3};
+use bytemuck::Zeroable;
+use glam::{UVec2, Vec2, Vec3};
 
 use super::Mesh;
+use super::bits::BitReader;
+use super::stored::{StoredCluster, StoredVertex};
 use crate::layout::{
     CLUSTER_BITS, CLUSTER_SIZE, Cluster, FORMAT_AXES_SHIFT, FORMAT_AXIS_BITS, FORMAT_NORMALS,
-    FORMAT_REACHES, FORMAT_UVS, NONE, NORMAL_AXIS_BITS, REACH_BITS,
+    FORMAT_REACHES, FORMAT_UVS, GRID_COLORS, GRID_SECOND_UVS, GRID_STEP_MASK, NONE,
+    NORMAL_AXIS_BITS, REACH_BITS,
 };
 
 /// The triangles of one level of detail. Vertices on the rims of clusters are repeated.
@@ -19,6 +23,12 @@ pub struct Surface {
     pub error: f32,
 }
 
+impl Cluster {
+    pub(crate) fn triangle_count(&self) -> u32 {
+        (self.format >> CLUSTER_BITS) % CLUSTER_SIZE + 1
+    }
+}
+
 impl Mesh {
     /// What is drawn where an error of `accepted` mesh units is allowed everywhere.
     pub fn surface(&self, accepted: f32) -> Surface {
@@ -30,45 +40,58 @@ impl Mesh {
             let own = if cluster.finer_group == NONE { 0.0 } else { error_of(cluster.finer_group) };
             if own <= accepted && error_of(cluster.lod_group) > accepted {
                 surface.error = surface.error.max(own);
-                self.append(cluster, &mut surface);
+                let StoredCluster { vertices, triangles, .. } = self.decode(cluster);
+                let first = surface.positions.len() as u32;
+                surface.triangles.extend(triangles.iter().map(|t| t.map(|v| first + u32::from(v))));
+                surface.positions.extend(vertices.iter().map(|vertex| vertex.position));
             }
         }
         surface
     }
 
-    fn append(&self, cluster: &Cluster, surface: &mut Surface) {
-        let read = |bit: u32, count: u32| {
-            let word = |nth: u32| {
-                let index = cluster.first_word + bit / u32::BITS + nth;
-                u64::from(self.words.get(index as usize).copied().unwrap_or(0))
-            };
-            ((word(0) | word(1) << u32::BITS) >> (bit % u32::BITS) & ((1 << count) - 1)) as u32
-        };
-        let format = cluster.format;
-        let [vertices, triangles] = [format, format >> CLUSTER_BITS].map(|n| n % CLUSTER_SIZE + 1);
-        let first = surface.positions.len() as u32;
-        let corner = |nth: u32| first + read(nth * CLUSTER_BITS, CLUSTER_BITS);
-        surface.triangles.extend((0..triangles).map(|t| [0, 1, 2].map(|c| corner(3 * t + c))));
+    /// Undoes `encode`.
+    pub(crate) fn decode(&self, cluster: &Cluster) -> StoredCluster {
+        let &Cluster { format, grid, origin, cone, finer_group, first_word, .. } = cluster;
+        let mut bits = BitReader::new(bytemuck::cast_slice(&self.words[first_word as usize..]));
+        let triangles = (0..cluster.triangle_count())
+            .map(|_| [(); 3].map(|()| bits.read(CLUSTER_BITS) as u8))
+            .collect();
+        bits.end_word();
 
-        let on_grid = cluster.grid_step != 0.0;
-        let width = |axis| (format >> (FORMAT_AXES_SHIFT + axis * FORMAT_AXIS_BITS)) % 32;
-        let widths = UVec3::new(0, 1, 2).map(|axis| if on_grid { width(axis) } else { u32::BITS });
-        let optional = [
-            (FORMAT_NORMALS, 2 * NORMAL_AXIS_BITS),
-            (FORMAT_UVS, 64),
-            (FORMAT_REACHES, REACH_BITS),
-        ];
-        let stride = widths.element_sum()
-            + optional.iter().filter(|(flag, _)| format & flag != 0).map(|(_, n)| n).sum::<u32>();
-        let start = (triangles * 3 * CLUSTER_BITS).next_multiple_of(u32::BITS);
-        surface.positions.extend((0..vertices).map(|vertex| {
-            let bits = start + vertex * stride + UVec3::new(0, widths.x, widths.x + widths.y);
-            let words = UVec3::from([0, 1, 2].map(|axis| read(bits[axis], widths[axis])));
-            if on_grid {
-                words.as_vec3() * cluster.grid_step + cluster.origin
+        let step = f32::from_bits(grid & GRID_STEP_MASK);
+        let width = |axis| {
+            (format >> (FORMAT_AXES_SHIFT + axis * FORMAT_AXIS_BITS)) % (1 << FORMAT_AXIS_BITS)
+        };
+        let read_vec2 = |bits: &mut BitReader| Vec2::new(bits.read_float(), bits.read_float());
+        let has_normals = format & FORMAT_NORMALS != 0;
+        let mut vertices = vec![StoredVertex::zeroed(); (format % CLUSTER_SIZE + 1) as usize];
+        for vertex in &mut vertices {
+            vertex.position = if step == 0.0 {
+                Vec3::new(bits.read_float(), bits.read_float(), bits.read_float())
             } else {
-                bytemuck::cast(words)
+                Vec3::from([0, 1, 2].map(|axis| bits.read(width(axis)) as f32)) * step + origin
+            };
+            if has_normals {
+                let spare = u32::BITS - NORMAL_AXIS_BITS;
+                let folded = UVec2::new(bits.read(NORMAL_AXIS_BITS), bits.read(NORMAL_AXIS_BITS));
+                vertex.normal = ((folded << spare).as_ivec2() >> spare).as_vec2();
             }
-        }));
+            if format & FORMAT_UVS != 0 {
+                vertex.uv = read_vec2(&mut bits);
+            }
+            if format & FORMAT_REACHES != 0 {
+                vertex.reach = f32::from_bits(bits.read(REACH_BITS) << (u32::BITS - REACH_BITS));
+            }
+        }
+        for vertex in &mut vertices {
+            vertex.color = if grid & GRID_COLORS == 0 {
+                StoredVertex::WHITE
+            } else {
+                bits.read(u32::BITS).to_le_bytes().map(f32::from)
+            };
+            vertex.second_uv =
+                if grid & GRID_SECOND_UVS == 0 { vertex.uv } else { read_vec2(&mut bits) };
+        }
+        StoredCluster { vertices, triangles, has_normals, cone, finer_group }
     }
 }

@@ -7,12 +7,13 @@
 use glam::Vec3;
 use rayon::prelude::*;
 
-use super::encode::{self, Encoded};
+use super::assembly::{Assembly, Group};
 use super::grid::Grid;
 use super::patch::{PINNED, Patch, positions_of};
+use super::stored::StoredCluster;
 use super::{Mesh, simplify};
-use crate::layout::{self, NONE};
-use crate::math::{Aabb, Sphere};
+use crate::layout::NONE;
+use crate::math::Sphere;
 
 /// Large groups have short rims for their area, and so simplify well.
 const CLUSTERS_PER_GROUP: usize = 24;
@@ -37,33 +38,12 @@ struct Loose {
     finer_group: u32,
 }
 
-/// Clusters that are ready to be written, and what replaces them further away.
-struct Group {
-    clusters: Vec<Encoded>,
-    bounds: Aabb,
-    /// About the middle of `bounds`, and about that of the whole mesh.
-    radii: [f32; 2],
-    least_own_error: f32,
-    deviation: Deviation,
-    coarser: Vec<Patch>,
-}
-
 /// `simplified` is told how many triangles each step got through.
 pub(super) fn build(patch: Patch, grid: Option<Grid>, simplified: &(dyn Fn(usize) + Sync)) -> Mesh {
-    let mut mesh = Mesh {
-        bounds: Aabb::EMPTY,
-        sphere: Sphere { center: patch.bounds().to_f32().0, radius: 0.0 },
-        lod_sphere: Sphere::default(),
-        levels: Vec::new(),
-        groups: Vec::new(),
-        clusters: Vec::new(),
-        words: Vec::new(),
-        triangle_count: patch.triangles.len() as u32,
-        area: patch.triangles.iter().map(|&triangle| f64::from(patch.area(triangle))).sum::<f64>()
-            as f32,
-    };
+    let area: f64 = patch.triangles.iter().map(|&triangle| f64::from(patch.area(triangle))).sum();
+    let mut mesh = Assembly::new(patch.bounds().to_f32().0, area as f32);
     if patch.triangles.is_empty() {
-        return mesh;
+        return mesh.finish();
     }
     let points: Vec<Vec3> = patch.vertices.iter().map(|vertex| vertex.position).collect();
     let diameter = 2.0 * patch.bounds().half_extent().length() as f32;
@@ -85,7 +65,7 @@ pub(super) fn build(patch: Patch, grid: Option<Grid>, simplified: &(dyn Fn(usize
         }
     }
     for members in partition(loose, &points) {
-        mesh.push_group(Group::new(&members, mesh.sphere.center, f32::MAX, Vec::new()));
+        mesh.push_group(close_group(&members, f32::MAX, mesh.center()).0);
     }
     mesh.end_level();
     mesh.finish()
@@ -127,8 +107,8 @@ struct Round<'a> {
 impl Round<'_> {
     /// Adds a level to `mesh`, and returns the next round's clusters. Those of a group that cannot
     /// be simplified try again there, among other neighbours.
-    fn run(&self, groups: Vec<Vec<Loose>>, point_count: usize, mesh: &mut Mesh) -> Vec<Loose> {
-        let (on_rim, mesh_center) = (rims(&groups, point_count), mesh.sphere.center);
+    fn run(&self, groups: Vec<Vec<Loose>>, point_count: usize, mesh: &mut Assembly) -> Vec<Loose> {
+        let (on_rim, mesh_center) = (rims(&groups, point_count), mesh.center());
         let halve = |members: Vec<Loose>| {
             let merged = Patch::merged(members.iter().map(|cluster| &cluster.patch));
             let result = simplify::halve(
@@ -142,12 +122,19 @@ impl Round<'_> {
                 members.iter().map(|cluster| cluster.deviation.error).fold(0.0, f32::max);
             // Successive levels err in unrelated directions.
             let error = inherited.hypot(result.error).max(self.least_error) * STRICTLY_LARGER;
-            Ok(Group::new(&members, mesh_center, error, result.patch.into_clusters()))
+            Ok((close_group(&members, error, mesh_center), result.patch.into_clusters()))
         };
         let mut next = Vec::new();
         for outcome in groups.into_par_iter().map(halve).collect::<Vec<_>>() {
             match outcome {
-                Ok(group) => next.extend(mesh.push_group(group)),
+                Ok(((group, deviation), coarser)) => {
+                    let finer_group = mesh.push_group(group);
+                    next.extend(coarser.into_iter().map(|patch| Loose {
+                        patch,
+                        deviation,
+                        finer_group,
+                    }));
+                }
                 Err(stuck) => next.extend(stuck),
             }
         }
@@ -168,80 +155,10 @@ fn rims(groups: &[Vec<Loose>], point_count: usize) -> Vec<bool> {
     on_rim
 }
 
-impl Group {
-    fn new(members: &[Loose], mesh_center: Vec3, error: f32, coarser: Vec<Patch>) -> Self {
-        let mut sphere = Sphere::around(members.iter().map(|cluster| cluster.deviation.sphere));
-        sphere.radius *= STRICTLY_LARGER;
-        let bounds = members.iter().map(|c| c.patch.bounds()).fold(Aabb::EMPTY, Aabb::union);
-        let radius =
-            |center| members.iter().map(|c| c.patch.radius_about(center)).fold(0.0, f32::max);
-        Self {
-            clusters: members.iter().map(|c| encode::encode(&c.patch, c.finer_group)).collect(),
-            bounds,
-            radii: [bounds.to_f32().0, mesh_center].map(radius),
-            least_own_error: members.iter().map(|c| c.deviation.error).fold(f32::MAX, f32::min),
-            deviation: Deviation { sphere, error },
-            coarser,
-        }
-    }
-}
-
-impl Mesh {
-    /// Returns the clusters that replace the group.
-    fn push_group(&mut self, group: Group) -> Vec<Loose> {
-        let Group {
-            clusters,
-            bounds,
-            radii: [radius, mesh_radius],
-            least_own_error,
-            deviation,
-            coarser,
-        } = group;
-        let index = self.groups.len() as u32;
-        let (center, half_extent) = bounds.to_f32();
-        self.bounds = self.bounds.union(bounds);
-        self.sphere.radius = self.sphere.radius.max(mesh_radius);
-        self.groups.push(layout::LodGroup {
-            sphere: deviation.sphere.to_vec4(),
-            center,
-            error: deviation.error,
-            half_extent,
-            least_own_error,
-            first_cluster: self.clusters.len() as u32,
-            cluster_count: clusters.len() as u32,
-            radius,
-            unused: 0,
-        });
-        for Encoded { header, words } in clusters {
-            let first_word = self.words.len() as u32;
-            self.clusters.push(layout::Cluster { first_word, lod_group: index, ..header });
-            self.words.extend(words);
-        }
-        coarser.into_iter().map(|patch| Loose { patch, deviation, finer_group: index }).collect()
-    }
-
-    fn end_level(&mut self) {
-        let (first, finer_error) =
-            self.levels.last().map_or((0, 0.0), |level| (level.group_end, level.greatest_error));
-        let groups = &self.groups[first as usize..];
-        if !groups.is_empty() {
-            self.levels.push(layout::LodLevel {
-                group_end: self.groups.len() as u32,
-                cluster_end: self.clusters.len() as u32,
-                greatest_error: groups.iter().map(|group| group.error).fold(finer_error, f32::max),
-                least_own_error: groups.iter().map(|g| g.least_own_error).fold(f32::MAX, f32::min),
-            });
-        }
-    }
-
-    fn finish(mut self) -> Self {
-        let mut least = f32::MAX;
-        for level in self.levels.iter_mut().rev() {
-            least = least.min(level.least_own_error);
-            level.least_own_error = least;
-        }
-        self.lod_sphere =
-            Sphere::around(self.groups.iter().map(|group| bytemuck::cast(group.sphere)));
-        self
-    }
+fn close_group(members: &[Loose], error: f32, mesh_center: Vec3) -> (Group, Deviation) {
+    let mut sphere = Sphere::around(members.iter().map(|cluster| cluster.deviation.sphere));
+    sphere.radius *= STRICTLY_LARGER;
+    let clusters: Vec<_> =
+        members.iter().map(|c| StoredCluster::new(&c.patch, c.finer_group)).collect();
+    (Group::new(&clusters, sphere, error, mesh_center), Deviation { sphere, error })
 }

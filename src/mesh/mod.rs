@@ -1,9 +1,11 @@
 //! From plain triangles to clusters in a level-of-detail hierarchy.
 //!
 //! `weld` cleans a [`SourceMesh`], `border` finds what must not move, `grid` rounds positions,
-//! `lod` alternates `patch` splitting and `simplify`, whose results `lift` corrects, and
-//! `encode` packs the result.
+//! `lod` alternates `patch` splitting and `simplify`, whose results `lift` corrects.
+//! `stored` rounds each cluster's attributes, `encode` packs them, and `assembly` joins the groups.
 
+mod assembly;
+mod bits;
 mod border;
 mod decode;
 mod disjoint_sets;
@@ -12,8 +14,12 @@ mod grid;
 mod lift;
 mod lod;
 mod patch;
+mod shared;
 mod simplify;
 mod source;
+mod stored;
+#[cfg(test)]
+mod tests;
 mod weld;
 
 use rayon::prelude::*;
@@ -21,10 +27,13 @@ use rayon::prelude::*;
 pub use decode::Surface;
 pub use source::SourceMesh;
 
+use self::shared::Shared;
 use crate::layout::{Cluster, LodGroup, LodLevel};
 use crate::math::{Aabb, Sphere};
 
 /// A mesh that is ready to draw: clusters of up to 128 triangles at every level of detail.
+///
+/// Clones share their geometry.
 #[derive(Clone, Debug)]
 pub struct Mesh {
     /// Holds every level.
@@ -34,13 +43,14 @@ pub struct Mesh {
     /// Holds every group's sphere.
     pub(crate) lod_sphere: Sphere,
     /// Finest first, as are the groups and clusters.
-    pub(crate) levels: Vec<LodLevel>,
-    pub(crate) groups: Vec<LodGroup>,
-    pub(crate) clusters: Vec<Cluster>,
-    pub(crate) words: Vec<u32>,
+    pub(crate) levels: Shared<LodLevel>,
+    pub(crate) groups: Shared<LodGroup>,
+    pub(crate) clusters: Shared<Cluster>,
+    pub(crate) words: Shared<u32>,
     pub(crate) triangle_count: u32,
     /// Of the surface at full detail.
     pub(crate) area: f32,
+    has_extra_attributes: bool,
 }
 
 impl Mesh {
@@ -92,5 +102,11 @@ impl Mesh {
     /// A box around every level of detail.
     pub fn bounds(&self) -> Aabb {
         self.bounds
+    }
+
+    /// Whether any vertex has a colour other than white, or a second UV that is not its first.
+    #[allow(dead_code)]
+    pub(crate) fn has_extra_attributes(&self) -> bool {
+        self.has_extra_attributes
     }
 }

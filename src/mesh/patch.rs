@@ -1,6 +1,6 @@
 //! A piece of surface that owns its vertices: a whole mesh, a group of clusters or one cluster.
 
-use glam::{Vec2, Vec3};
+use glam::{Vec2, Vec3, Vec4};
 use meshopt::VertexDataAdapter;
 use rayon::prelude::*;
 
@@ -11,8 +11,11 @@ use crate::math::{Aabb, Sphere};
 pub(super) const OPEN: u32 = 1;
 /// Simplification leaves the vertex alone; `border` says why.
 pub(super) const PINNED: u32 = 2;
-/// Vertices at this point differ in their texture coordinates.
+/// Vertices at this point differ in either set of texture coordinates.
 pub(super) const UV_SEAM: u32 = 4;
+
+/// The colour of a mesh that has none.
+pub(super) const WHITE: [u8; 4] = [u8::MAX; 4];
 
 /// Larger patches are cut in two before they are split into clusters, to use all cores.
 const MOST_TRIANGLES_A_TASK: usize = 1 << 16;
@@ -23,7 +26,10 @@ pub(super) struct Vertex {
     pub position: Vec3,
     /// Zero throughout a mesh that is shaded flat.
     pub normal: Vec3,
-    pub uv: Vec2,
+    /// The second set is a copy of the first in a mesh that has no other.
+    pub uvs: [Vec2; 2],
+    /// In sRGB, with a linear alpha.
+    pub color: [u8; 4],
     /// The same for all the vertices at one position, wherever simplification moves them.
     pub point: u32,
     pub flags: u32,
@@ -35,6 +41,11 @@ pub(super) struct Vertex {
 pub(super) struct Patch {
     pub vertices: Vec<Vertex>,
     pub triangles: Vec<[u32; 3]>,
+}
+
+/// Rounds channels that go from 0 to 1.
+pub(super) fn color_bytes(color: Vec4) -> [u8; 4] {
+    color.to_array().map(|channel| (channel * 255.0 + 0.5) as u8)
 }
 
 /// Lends meshopt the positions that `items` start with.
@@ -96,20 +107,19 @@ impl Patch {
     }
 
     pub fn has_uvs(&self) -> bool {
-        self.vertices.iter().any(|vertex| vertex.uv != Vec2::ZERO)
+        self.vertices.iter().any(|vertex| vertex.uvs != [Vec2::ZERO; 2])
+    }
+
+    pub fn has_second_uvs(&self) -> bool {
+        self.vertices.iter().any(|vertex| vertex.uvs[0] != vertex.uvs[1])
+    }
+
+    pub fn varies_in_color(&self) -> bool {
+        self.vertices.iter().any(|vertex| vertex.color != self.vertices[0].color)
     }
 
     pub fn bounds(&self) -> Aabb {
         Aabb::around(self.vertices.iter().map(|vertex| vertex.position.as_dvec3()))
-    }
-
-    /// How far the farthest vertex is from `center`, rounded up.
-    pub fn radius_about(&self, center: Vec3) -> f32 {
-        let distances = self
-            .vertices
-            .iter()
-            .map(|vertex| vertex.position.as_dvec3().distance(center.as_dvec3()));
-        (distances.fold(0.0, f64::max) as f32).next_up()
     }
 
     pub fn sphere(&self) -> Sphere {

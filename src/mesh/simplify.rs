@@ -1,12 +1,12 @@
 //! Halves the triangles of one group of clusters, and says how far that moved the surface.
 
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 use meshopt::{SimplifyOptions, SimplifyVertex};
 
 use super::disjoint_sets::DisjointSets;
 use super::grid::Grid;
 use super::lift;
-use super::patch::{Patch, UV_SEAM, Vertex, positions_of};
+use super::patch::{Patch, UV_SEAM, Vertex, color_bytes, positions_of};
 
 /// A result that keeps more than this share of the triangles is not worth a level.
 const MOST_KEPT_SHARE: f32 = 0.8;
@@ -18,7 +18,9 @@ const ROUNDING_SHARE: f32 = 1e-5;
 
 /// How much a change of normal counts, against a move by the length of the edges around it.
 const NORMAL_WEIGHT: f32 = 0.6;
-/// Wrong normals and UVs stop showing once triangles are about three pixels wide.
+/// The same for a colour channel that goes from nothing to full.
+const COLOR_WEIGHT: f32 = 1.0;
+/// Wrong normals, colours and UVs stop showing once triangles are about three pixels wide.
 const MOST_ERROR_AN_EDGE: f32 = 0.3;
 /// The floor under that cap: this share of the distance at the group's worst spot.
 const LEAST_ERROR_A_DISTANCE: f32 = 0.35;
@@ -73,14 +75,34 @@ fn target_indices(patch: &Patch) -> usize {
     patch.triangles.len() / 2 * 3
 }
 
+/// What meshopt weighs and moves besides positions.
+#[derive(Clone, Copy, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+struct Attributes {
+    normal: Vec3,
+    uvs: [Vec2; 2],
+    /// In sRGB, where equal steps look about equal.
+    color: [f32; 4],
+}
+
+impl Attributes {
+    fn of(vertex: &Vertex) -> Self {
+        let color = vertex.color.map(|channel| f32::from(channel) / 255.0);
+        Self { normal: vertex.normal, uvs: vertex.uvs, color }
+    }
+}
+
 /// The result keeps the patch's vertex numbering, as does that of `merge_cells`.
 fn collapse_edges(patch: &Patch, locks: &[SimplifyVertex]) -> Simplified {
-    let attributes_of = |v: &Vertex| [v.normal.x, v.normal.y, v.normal.z, v.uv.x, v.uv.y];
-    let mut attributes: Vec<_> = patch.vertices.iter().map(attributes_of).collect();
-    let normal_weight = if patch.has_normals() { NORMAL_WEIGHT } else { 0.0 };
-    let uv_weight = uv_weight(patch);
-    let weights = [normal_weight, normal_weight, normal_weight, uv_weight, uv_weight];
-    let stride = size_of_val(&weights);
+    let mut attributes: Vec<_> = patch.vertices.iter().map(Attributes::of).collect();
+    let has_second_uvs = patch.has_second_uvs();
+    // meshopt spends nothing on an attribute without weight.
+    let weights = Attributes {
+        normal: Vec3::splat(if patch.has_normals() { NORMAL_WEIGHT } else { 0.0 }),
+        uvs: [uv_weight(patch, 0), if has_second_uvs { uv_weight(patch, 1) } else { 0.0 }]
+            .map(Vec2::splat),
+        color: [if patch.varies_in_color() { COLOR_WEIGHT } else { 0.0 }; 4],
+    };
     let options = SimplifyOptions::Permissive
         | SimplifyOptions::ErrorAbsolute
         | SimplifyOptions::ErrorClamped;
@@ -92,9 +114,9 @@ fn collapse_edges(patch: &Patch, locks: &[SimplifyVertex]) -> Simplified {
     let index_count = meshopt::simplify_with_update(
         triangles.as_flattened_mut(),
         &mut positions,
-        attributes.as_flattened_mut(),
-        &weights,
-        stride,
+        bytemuck::cast_slice_mut(&mut attributes),
+        bytemuck::cast_slice(&[weights]),
+        size_of::<Attributes>(),
         Some(locks),
         target_indices(patch),
         f32::MAX,
@@ -104,9 +126,10 @@ fn collapse_edges(patch: &Patch, locks: &[SimplifyVertex]) -> Simplified {
     triangles.truncate(index_count / 3);
     for ((vertex, position), moved) in vertices.iter_mut().zip(positions).zip(attributes) {
         vertex.position = position.into();
-        if moved != attributes_of(vertex) {
-            vertex.normal = Vec3::from_slice(&moved).normalize_or(vertex.normal);
-            vertex.uv = [moved[3], moved[4]].into();
+        if moved != Attributes::of(vertex) && moved.uvs.iter().all(|uv| uv.is_finite()) {
+            vertex.normal = moved.normal.normalize_or(vertex.normal);
+            vertex.uvs = [moved.uvs[0], moved.uvs[usize::from(has_second_uvs)]];
+            vertex.color = color_bytes(moved.color.into());
         }
     }
     Simplified { patch: Patch { vertices, triangles }, error }
@@ -114,9 +137,9 @@ fn collapse_edges(patch: &Patch, locks: &[SimplifyVertex]) -> Simplified {
 
 /// meshopt multiplies an attribute's error by the size of the triangles around it. One over that
 /// size in UV units turns the product into how far the texture slid.
-fn uv_weight(patch: &Patch) -> f32 {
+fn uv_weight(patch: &Patch, set: usize) -> f32 {
     let uv_area = |triangle: &[u32; 3]| {
-        let [a, b, c] = triangle.map(|index| patch.vertices[index as usize].uv);
+        let [a, b, c] = triangle.map(|index| patch.vertices[index as usize].uvs[set]);
         (b - a).perp_dot(c - a).abs() * 0.5
     };
     const TRIANGLES_AROUND_A_VERTEX: f32 = 6.0;
@@ -138,10 +161,11 @@ fn merge_cells(patch: &Patch, locks: &[SimplifyVertex]) -> Simplified {
     );
     let result =
         Patch { vertices: patch.vertices.clone(), triangles: indices.as_chunks().0.to_vec() };
-    // This ignores normals and textures, so it looks wrong before its shape is; and a texture
+    // This ignores attributes, so it looks wrong before its shape is; and a texture or a colour
     // can slide by as much as a triangle is long.
     let longest = result.triangles.iter().map(|&t| result.edge_lengths(t).max_element());
-    let slide = if patch.has_uvs() { longest.fold(0.0, f32::max) * 0.5 } else { 0.0 };
+    let is_painted = patch.has_uvs() || patch.varies_in_color();
+    let slide = if is_painted { longest.fold(0.0, f32::max) * 0.5 } else { 0.0 };
     Simplified {
         patch: result,
         error: slide.max(2.0 * error * meshopt::simplify_scale(&positions)),

@@ -1,9 +1,9 @@
 //! Turns a source mesh into a connected patch, however its exporter split the vertices.
 
-use glam::{DVec3, Vec2, Vec3};
+use glam::{DVec3, Vec2, Vec3, Vec4};
 
 use super::SourceMesh;
-use super::patch::{Patch, UV_SEAM, Vertex, positions_of};
+use super::patch::{Patch, UV_SEAM, Vertex, WHITE, color_bytes, positions_of};
 
 /// The cosine of the largest angle between a stored normal and its triangle's that still counts
 /// as flat shading. Normals of 8 bits an axis stay within it.
@@ -29,7 +29,9 @@ pub(super) fn weld(source: &SourceMesh) -> Patch {
     let vertex = |index: usize| Vertex {
         position: source.positions()[index] + 0.0,
         normal: normals.as_ref().map_or(Vec3::ZERO, |normals| normals[index] + 0.0),
-        uv: source.uvs().map_or(Vec2::ZERO, |uvs| uvs[index] + 0.0),
+        uvs: [source.uvs(), source.second_uvs().or(source.uvs())]
+            .map(|uvs| uvs.map_or(Vec2::ZERO, |uvs| uvs[index] + 0.0)),
+        color: source.colors().map_or(WHITE, |colors| to_srgb(colors[index])),
         ..Vertex::default()
     };
     let vertices: Vec<_> = (0..source.positions().len()).map(vertex).collect();
@@ -37,6 +39,13 @@ pub(super) fn weld(source: &SourceMesh) -> Patch {
     find_points(&mut patch.vertices);
     find_reaches(&mut patch);
     patch
+}
+
+fn to_srgb(linear: Vec4) -> [u8; 4] {
+    let curve = |value: f32| {
+        if value <= 0.003_130_8 { value * 12.92 } else { 1.055 * value.powf(1.0 / 2.4) - 0.055 }
+    };
+    color_bytes(linear.truncate().map(curve).extend(linear.w))
 }
 
 /// As long as twice the triangle's area.
@@ -73,7 +82,7 @@ fn find_points(vertices: &mut [Vertex]) {
     let points = meshopt::generate_position_remap(&positions_of(vertices));
     for (index, &point) in points.iter().enumerate() {
         vertices[index].point = point;
-        if vertices[index].uv != vertices[point as usize].uv {
+        if vertices[index].uvs != vertices[point as usize].uvs {
             vertices[point as usize].flags |= UV_SEAM;
         }
     }

@@ -1,0 +1,116 @@
+//! A cluster with its attributes rounded as the GPU holds them, but not yet packed into bits.
+//!
+//! `encode` and `decode` go between this and those bits without loss, and baked files hold this.
+
+use glam::{Vec2, Vec3, Vec3Swizzles};
+
+use super::patch::{Patch, Vertex, positions_of};
+use crate::layout::{NORMAL_AXIS_BITS, REACH_BITS};
+use crate::math::Aabb;
+
+/// All floats, so that one coder serves every field.
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub(crate) struct StoredVertex {
+    pub position: Vec3,
+    /// Octahedral, in whole numbers up to [`Self::LARGEST_NORMAL`].
+    pub normal: Vec2,
+    pub uv: Vec2,
+    /// All but its top [`REACH_BITS`] are 0.
+    pub reach: f32,
+    /// sRGB and a linear alpha, in whole numbers up to 255.
+    pub color: [f32; 4],
+    pub second_uv: Vec2,
+}
+
+impl StoredVertex {
+    pub const LARGEST_NORMAL: f32 = ((1 << (NORMAL_AXIS_BITS - 1)) - 1) as f32;
+    pub const WHITE: [f32; 4] = [255.0; 4];
+
+    /// Adding zero turns -0, which a grid cannot hold, into 0.
+    fn new(vertex: &Vertex) -> Self {
+        let reach_mask = u32::MAX << (u32::BITS - REACH_BITS);
+        Self {
+            position: vertex.position + 0.0,
+            normal: if vertex.normal == Vec3::ZERO {
+                Vec2::ZERO
+            } else {
+                fold_normal(vertex.normal)
+            },
+            uv: vertex.uvs[0] + 0.0,
+            reach: f32::from_bits(vertex.reach.to_bits() & reach_mask),
+            color: vertex.color.map(f32::from),
+            second_uv: vertex.uvs[1] + 0.0,
+        }
+    }
+}
+
+/// It has from 1 to `CLUSTER_SIZE` vertices, and as many triangles.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct StoredCluster {
+    pub vertices: Vec<StoredVertex>,
+    pub triangles: Vec<[u8; 3]>,
+    pub has_normals: bool,
+    /// This and the next are as in `layout::Cluster`.
+    pub cone: u32,
+    pub finer_group: u32,
+}
+
+impl StoredCluster {
+    pub(super) fn new(patch: &Patch, finer_group: u32) -> Self {
+        let mut triangles: Vec<_> =
+            patch.triangles.iter().map(|corners| corners.map(|index| index as u8)).collect();
+        // Triangles in strips, with vertices in the order of their first use, take least room
+        // in a baked file.
+        let mut order: Vec<_> = (0..patch.vertices.len() as u32).collect();
+        meshopt::optimize_meshlet_level(&mut order, triangles.as_flattened_mut(), 1);
+        Self {
+            vertices: order
+                .iter()
+                .map(|&v| StoredVertex::new(&patch.vertices[v as usize]))
+                .collect(),
+            triangles,
+            has_normals: patch.has_normals(),
+            cone: normal_cone(patch),
+            finer_group,
+        }
+    }
+
+    pub(super) fn bounds(&self) -> Aabb {
+        Aabb::around(self.vertices.iter().map(|vertex| vertex.position.as_dvec3()))
+    }
+
+    /// How far the farthest vertex is from `center`, rounded up.
+    pub(super) fn radius_about(&self, center: Vec3) -> f32 {
+        let square = |v: &StoredVertex| v.position.as_dvec3().distance_squared(center.as_dvec3());
+        (self.vertices.iter().map(square).fold(0.0, f64::max).sqrt() as f32).next_up()
+    }
+
+    pub(super) fn longest_edge(&self) -> f32 {
+        let square = |corners: &[u8; 3]| {
+            let [a, b, c] = corners.map(|index| self.vertices[usize::from(index)].position);
+            a.distance_squared(b).max(b.distance_squared(c)).max(c.distance_squared(a))
+        };
+        self.triangles.iter().map(square).fold(0.0, f32::max).sqrt()
+    }
+}
+
+/// The octahedral mapping of Meyer et al. (2010), in whole numbers.
+fn fold_normal(normal: Vec3) -> Vec2 {
+    let n = normal / normal.abs().element_sum();
+    let folded = if n.z >= 0.0 { n.xy() } else { (Vec2::ONE - n.yx().abs()).copysign(n.xy()) };
+    (folded * StoredVertex::LARGEST_NORMAL).round().as_ivec2().as_vec2()
+}
+
+/// meshopt widens its 8-bit cone to cover the rounding, and gives one that never culls where the
+/// normals spread too far or cancel.
+fn normal_cone(patch: &Patch) -> u32 {
+    // At unit size, so that no triangle's area underflows and is overlooked.
+    let sphere = patch.sphere();
+    let scale = sphere.radius.log2().floor().exp2().recip();
+    let positions: Vec<_> = patch.vertices.iter().map(|vertex| vertex.position * scale).collect();
+    let bounds =
+        meshopt::compute_cluster_bounds(patch.triangles.as_flattened(), &positions_of(&positions));
+    let [x, y, z] = bounds.cone_axis_s8;
+    u32::from_le_bytes([x, y, z, bounds.cone_cutoff_s8].map(i8::cast_unsigned))
+}
