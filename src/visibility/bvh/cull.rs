@@ -15,10 +15,11 @@ const TASK_LEVEL: usize = 3;
 const ALL_FACES: u8 = (1 << 6) - 1;
 
 /// The boxes of a [`Bvh`] that touch a frustum.
+#[derive(Clone)]
 pub struct InFrustum<'a> {
-    bvh: &'a Bvh,
+    pub(super) bvh: &'a Bvh,
     /// A bit for each slot.
-    bits: Vec<Lanes>,
+    pub(super) bits: Vec<Lanes>,
 }
 
 impl InFrustum<'_> {
@@ -49,7 +50,7 @@ impl InFrustum<'_> {
 }
 
 #[inline(always)]
-fn each(mut lanes: Lanes) -> impl Iterator<Item = usize> {
+pub(crate) fn each(mut lanes: Lanes) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         let lane = (lanes != 0).then(|| lanes.trailing_zeros() as usize);
         lanes &= lanes.wrapping_sub(1);
