@@ -106,14 +106,14 @@ fn instruction_sets() -> Vec<Level> {
 #[test]
 fn instruction_sets_and_thread_counts_agree() {
     // Enough edges, cells and boxes for every stage to use threads.
-    let (mesh, camera) = (occluder_mesh(&ball(24, 0.3)), perspective([0.0; 3], [1.0, 2.0, -30.0]));
+    let (mesh, camera) = (occluder_mesh(&ball(32, 0.3)), perspective([0.0; 3], [1.0, 2.0, -30.0]));
     let ball_at = |place: DVec3| Occluder {
-        world_from_mesh: DAffine3::from_translation(place * 2.1 - DVec3::Z * 12.0),
+        world_from_mesh: DAffine3::from_translation(place * 2.1 - DVec3::Z * 10.0),
         ..wall(&mesh)
     };
-    let occluders: Vec<_> = lattice(8, 1).map(ball_at).collect();
+    let occluders: Vec<_> = lattice(7, 1).map(ball_at).collect();
     let boxes: Vec<_> = lattice(80, 24).map(|place| block(place - DVec3::Z * 90.0)).collect();
-    let (bvh, size) = (Bvh::new(&boxes).unwrap(), UVec2::new(1024, 768));
+    let (bvh, size) = (Bvh::new(&boxes).unwrap(), UVec2::new(1280, 960));
     let all = bvh.cull(&Frustum::new(&camera, size));
     let run = |simd: Level, threads: usize| {
         let options = OcclusionOptions { simd, most_cells: size, ..Default::default() };

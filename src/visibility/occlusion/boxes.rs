@@ -57,7 +57,7 @@ impl Projector {
             grid_from_relative: view.grid_from_relative.as_affine3a(),
             is_orthographic: view.is_orthographic,
             near: view.near,
-            margin: view.snap_margin(),
+            margin: view.snap_margin,
             last_cell: (view.cells - 1).as_vec2(),
         }
     }

@@ -1,11 +1,15 @@
 //! Draws occluders into the buffer in waves, each of which threads can share.
 
+use std::ops::Range;
+
 use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 
 use super::boxes::{Footprint, Projector};
 use super::buffer::{Buffer, Strip};
+use super::detail::surely_drawn;
 use super::fill::Layer;
+use super::mesh::Part;
 use super::outline::Outline;
 use super::placed::Placed;
 use super::view::View;
@@ -13,8 +17,8 @@ use super::{Occluder, OccluderCounts};
 use crate::math::Aabb;
 
 /// A wave with fewer rim edges, or cells, is done before another thread has woken.
-const LEAST_EDGES_FOR_THREADS: usize = 1 << 14;
-const LEAST_CELLS_FOR_THREADS: usize = 1 << 19;
+const LEAST_EDGES_FOR_THREADS: usize = 1 << 13;
+const LEAST_CELLS_FOR_THREADS: usize = 1 << 18;
 /// The first occluders hide most of the later ones, so waves start at one and grow by this ratio.
 const DRAWN_FOR_EACH_IN_A_WAVE: u32 = 4;
 
@@ -33,7 +37,9 @@ pub(super) struct Canvas {
 /// Occluders that wait to be drawn together.
 #[derive(Default)]
 pub(super) struct Wave<'a> {
-    occluders: Vec<Placed<'a>>,
+    /// Each with its range of `parts`.
+    occluders: Vec<(Placed<'a>, Range<usize>)>,
+    parts: Vec<&'a Part>,
     rim_edges: usize,
 }
 
@@ -69,11 +75,16 @@ impl Canvas {
         most_edges: usize,
     ) -> Option<usize> {
         let placed = Placed::new(&self.view, occluder)?;
-        let rim_edges = placed.parts(&self.view).map(|part| part.rim_edges).sum();
+        let (first, mut rim_edges) = (wave.parts.len(), 0);
+        wave.parts.extend(surely_drawn(&self.view, &placed).take_while(|part| {
+            rim_edges += part.rim_edges;
+            rim_edges <= most_edges
+        }));
         if !(1..=most_edges).contains(&rim_edges) {
+            wave.parts.truncate(first);
             return None;
         }
-        wave.occluders.push(placed);
+        wave.occluders.push((placed, first..wave.parts.len()));
         wave.rim_edges += rim_edges;
         if wave.occluders.len() as u32 > self.counts.occluders / DRAWN_FOR_EACH_IN_A_WAVE {
             self.draw(wave);
@@ -86,7 +97,10 @@ impl Canvas {
         let (view, level, count) = (&self.view, self.simd, wave.occluders.len());
         self.outlines.resize_with(self.outlines.len().max(count), Outline::default);
         let outlines = &mut self.outlines[..count];
-        let trace = |(outline, placed): (&mut Outline, &Placed)| outline.trace(view, placed);
+        let trace = |(outline, (placed, parts)): (&mut Outline, &(Placed, Range<usize>))| {
+            let parts = &wave.parts[parts.clone()];
+            dispatch!(level, simd => outline.trace(simd, view, &self.buffer, placed, parts));
+        };
         if count > 1 && wave.rim_edges >= LEAST_EDGES_FOR_THREADS {
             outlines.par_iter_mut().zip(&wave.occluders).for_each(trace);
         } else {
@@ -110,6 +124,7 @@ impl Canvas {
             self.buffer.strips.iter_mut().zip(&mut self.layers).enumerate().for_each(fill);
         }
         wave.occluders.clear();
+        wave.parts.clear();
         wave.rim_edges = 0;
     }
 }

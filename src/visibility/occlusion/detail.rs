@@ -21,29 +21,49 @@ pub(super) struct Simplification {
     pub error: f32,
 }
 
-impl Simplification {
-    /// Whether the GPU takes this step, unless rounding could tip it either way.
-    fn is_taken(&self, view: &View, placed: &Placed) -> Option<bool> {
-        let center = placed.relative_from_mesh.transform_point3(self.sphere.xyz().as_dvec3());
-        let radius = f64::from(self.sphere.w) * placed.stretch;
-        let (length, error_at_unit_distance) =
-            (center.length(), f64::from(view.lod_error_px / view.focal_px) / placed.stretch);
+/// Errors in the mesh's units, either side of what the GPU accepts.
+#[derive(Clone, Copy)]
+struct Accepted {
+    surely: f64,
+    perhaps: f64,
+}
+
+impl Accepted {
+    /// At the nearest point of `sphere`, and anywhere in it.
+    #[inline(always)]
+    fn of(view: &View, placed: &Placed, sphere: Vec4) -> [Self; 2] {
+        let center = placed.relative_from_mesh.transform_point3(sphere.xyz().as_dvec3());
+        let (length, radius) = (center.length(), f64::from(sphere.w) * placed.stretch);
         let distance = center.dot(view.forward).max(length * f64::from(view.corner_cosine));
-        let accepted = |side: f64| {
-            let doubt = side * (f64::from(placed.error) + DOUBT * (length + radius));
-            let nearest = (distance - radius + doubt).max(view.near.into());
-            let scale = if view.is_orthographic { 1.0 } else { nearest };
-            (error_at_unit_distance * scale).min(MOST_ACCEPTED) * (1.0 + side * DOUBT)
+        let doubt = f64::from(placed.error) + DOUBT * (length + radius);
+        let error_at_unit_distance = f64::from(view.lod_error_px / view.focal_px) / placed.stretch;
+        let at = |distance: f64| {
+            let scale = if view.is_orthographic { 1.0 } else { distance.max(view.near.into()) };
+            (error_at_unit_distance * scale).min(MOST_ACCEPTED)
         };
-        let [surely, perhaps] = [-1.0, 1.0].map(|side| f64::from(self.error) <= accepted(side));
-        (surely == perhaps).then_some(surely)
+        let surely = at(distance - radius - doubt) * (1.0 - DOUBT);
+        let up_to = |end: f64| Self { surely, perhaps: at(end + doubt) * (1.0 + DOUBT) };
+        [up_to(distance - radius), up_to(distance + radius)]
+    }
+
+    /// `None` if it could go either way.
+    fn includes(self, error: f32) -> Option<bool> {
+        let is_included = f64::from(error) <= self.surely;
+        (is_included || f64::from(error) > self.perhaps).then_some(is_included)
     }
 }
 
-impl Part {
-    /// A part in doubt is left out, which only makes a hole in the occluder.
-    pub fn is_surely_drawn(&self, view: &View, placed: &Placed) -> bool {
-        self.replaced_by.is_none_or(|step| step.is_taken(view, placed) == Some(false))
-            && self.made_by.is_none_or(|step| step.is_taken(view, placed) == Some(true))
-    }
+/// A part in doubt is left out, which only makes a hole in the occluder.
+pub(super) fn surely_drawn<'a>(view: &View, placed: &Placed<'a>) -> impl Iterator<Item = &'a Part> {
+    let [_, anywhere] = Accepted::of(view, placed, placed.mesh.lod_sphere);
+    placed.mesh.parts.iter().filter(move |part| {
+        let steps = [(part.made_by, true), (part.replaced_by, false)];
+        let steps = || steps.iter().filter_map(|&(step, is_taken)| Some((step?, is_taken)));
+        // The errors alone rule out most levels.
+        steps().all(|(step, is_taken)| anywhere.includes(step.error) != Some(!is_taken))
+            && steps().all(|(step, is_taken)| {
+                let closely = || Accepted::of(view, placed, step.sphere)[0].includes(step.error);
+                anywhere.includes(step.error).or_else(closely) == Some(is_taken)
+            })
+    })
 }

@@ -4,14 +4,14 @@
 //! outline's margin of it. The number is then the same all over the cell, wherever the GPU's
 //! rounding puts the vertices, so a gap stays open however thin it is.
 
-use std::ops::Range;
-
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, i32x16, mask32x16};
-use glam::{DVec2, Vec3};
+use glam::Vec3;
 
 use super::buffer::{LANES, NOTHING, Row, Strip};
-use super::outline::{DepthBound, Edge, Outline, WINDING_LIMIT};
+use super::outline::{Edge, Outline, WINDING_LIMIT};
+use super::sight::DepthBound;
+use crate::visibility::bvh::each;
 
 /// The nearness of a cell that no slab has reached.
 const UNBOUNDED: f32 = f32::INFINITY;
@@ -38,12 +38,8 @@ impl Layer {
         }
         self.steps.resize(strip.rows.len() + 1, Row([0; LANES]));
         self.depths.resize(strip.rows.len(), Row([UNBOUNDED; LANES]));
-        let left = (index * LANES) as f32;
-        let reach = left - outline.margin.x..=left + LANES as f32 + outline.margin.x;
-        for edge in &outline.edges {
-            if edge.right.x >= *reach.start() && edge.left.x <= *reach.end() {
-                self.add_edge(edge, outline.margin.as_dvec2(), left.into(), &rows);
-            }
+        for &edge in &outline.edges_by_strip[index] {
+            self.add_edge(simd, &outline.edges[usize::from(edge)], outline, index);
         }
         for bound in &outline.bounds {
             if bound.rect.strips().contains(&index) {
@@ -64,24 +60,33 @@ impl Layer {
         strip.update_bands(simd, rows);
     }
 
-    /// In double precision, since an end on the near plane can be millions of cells away.
     #[inline(always)]
-    fn add_edge(&mut self, edge: &Edge, margin: DVec2, strip_left: f64, rows: &Range<usize>) {
-        let [left, right] =
-            [edge.left, edge.right].map(|end| end.as_dvec2() - DVec2::X * strip_left);
-        let slope = (right.y - left.y) / (right.x - left.x);
-        let row_at = |y: f64| (y as i32).max(rows.start as i32).min(rows.end as i32) as usize;
-        let lane_at = |x: f64| (x as i32).clamp(0, LANES as i32) as usize;
-        for lane in lane_at(left.x - margin.x)..lane_at(right.x + margin.x + 1.0) {
-            let (middle, reach) = (lane as f64 + 0.5, margin.x + 0.5);
-            let [from, to] = [middle - reach, middle + reach];
-            let enters = if from > left.x { left.y + (from - left.x) * slope } else { left.y };
-            let leaves = if to < right.x { left.y + (to - left.x) * slope } else { right.y };
-            let (top, bottom) = if enters < leaves { (enters, leaves) } else { (leaves, enters) };
-            let is_crossed = left.x <= middle && middle < right.x;
-            self.steps[row_at(top - margin.y)].0[lane] -= WINDING_LIMIT;
-            self.steps[row_at(bottom + margin.y + 1.0)].0[lane] +=
-                WINDING_LIMIT + edge.winding * i32::from(is_crossed);
+    fn add_edge<S: Simd>(&mut self, simd: S, edge: &Edge, outline: &Outline, strip: usize) {
+        let (Edge { left, right, winding }, margin) = (*edge, outline.margin);
+        // An end on the near plane can be millions of cells away, too far for single precision.
+        let start_x = left.x.max((strip * LANES) as f32 - margin.x);
+        let span = right.as_dvec2() - left.as_dvec2();
+        let slope = span.y / span.x;
+        let start_y = (f64::from(left.y) + (f64::from(start_x) - f64::from(left.x)) * slope) as f32;
+
+        let (columns, splat) = (columns(simd, strip), |value: f32| f32x16::splat(simd, value));
+        let (from, middle, to) = (columns - margin.x, columns + 0.5, columns + (1.0 + margin.x));
+        let enters =
+            from.simd_gt(left.x).select((from - start_x) * slope as f32 + start_y, splat(left.y));
+        let leaves =
+            to.simd_lt(right.x).select((to - start_x) * slope as f32 + start_y, splat(right.y));
+        let (first, end) = (outline.rect.first.y as f32, outline.rect.end.y as f32);
+        let top = (enters.min(leaves) - margin.y).max(first).min(end).to_int::<i32x16<S>>();
+        let below =
+            (enters.max(leaves) + (1.0 + margin.y)).max(first).min(end).to_int::<i32x16<S>>();
+        let is_crossed = middle.simd_ge(left.x) & middle.simd_lt(right.x);
+        let rise =
+            is_crossed.select(i32x16::splat(simd, winding), i32x16::splat(simd, 0)) + WINDING_LIMIT;
+
+        let (top, below, rise) = (top.to_array(), below.to_array(), rise.to_array());
+        for lane in each((to.simd_ge(left.x) & from.simd_le(right.x)).to_bitmask() as u16) {
+            self.steps[top[lane] as usize].0[lane] -= WINDING_LIMIT;
+            self.steps[below[lane] as usize].0[lane] += rise[lane];
         }
     }
 
@@ -89,7 +94,7 @@ impl Layer {
     /// its rectangle. Which slab is not known, and the farthest stands for all.
     #[inline(always)]
     fn add_bound<S: Simd>(&mut self, simd: S, bound: &DepthBound, strip: usize) {
-        let columns = f32x16::from_fn(simd, |lane| lane as f32) + (strip * LANES) as f32;
+        let columns = columns(simd, strip);
         let inside = mask32x16::from_bitmask(simd, bound.rect.lanes(strip));
         let splat = |value: f32| f32x16::splat(simd, value);
         let (farthest, rows) =
@@ -107,6 +112,11 @@ impl Layer {
             }
         }
     }
+}
+
+#[inline(always)]
+fn columns<S: Simd>(simd: S, strip: usize) -> f32x16<S> {
+    f32x16::from_fn(simd, |lane| lane as f32) + (strip * LANES) as f32
 }
 
 /// Not fused, so that every instruction set gives the same bits.

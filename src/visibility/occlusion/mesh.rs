@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use glam::{DVec3, Vec3, Vec3A};
+use glam::{DVec3, Vec3, Vec3A, Vec4};
 
 use super::detail::Simplification;
 use super::slabs;
@@ -24,6 +24,8 @@ const FLAT_SHARE: f64 = 1e-5;
 #[derive(Clone, Debug)]
 pub struct OccluderMesh {
     pub(super) bounds: Aabb,
+    /// Holds the spheres of all its simplifications.
+    pub(super) lod_sphere: Vec4,
     pub(super) parts: Vec<Part>,
     pub(super) slabs: Vec<Slab>,
     pub(super) rims: Vec<RimEdge>,
@@ -70,6 +72,7 @@ impl OccluderMesh {
     /// that this takes. Where the renderer draws a finer one, the mesh hides nothing.
     pub fn new(mesh: &Mesh) -> Self {
         let mut builder = Builder::new();
+        builder.mesh.lod_sphere = mesh.lod_sphere.to_vec4();
         let simplification = |group: u32| {
             let group = (group != NONE).then(|| &mesh.groups[group as usize]);
             group.map(|group| Simplification { sphere: group.sphere, error: group.error })
@@ -119,8 +122,9 @@ struct Builder {
 
 impl Builder {
     fn new() -> Self {
-        let (parts, slabs, rims) = Default::default();
-        let mesh = OccluderMesh { bounds: Aabb::EMPTY, parts, slabs, rims, edge_count: 0 };
+        let (lod_sphere, parts, slabs, rims) = Default::default();
+        let mesh =
+            OccluderMesh { bounds: Aabb::EMPTY, lod_sphere, parts, slabs, rims, edge_count: 0 };
         Self { mesh, points: Vec::new(), point_ids: HashMap::new(), edge_ids: HashMap::new() }
     }
 

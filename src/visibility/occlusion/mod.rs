@@ -13,6 +13,7 @@ mod mesh;
 mod outline;
 mod pick;
 mod placed;
+mod sight;
 mod slabs;
 mod view;
 

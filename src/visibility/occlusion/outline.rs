@@ -4,12 +4,14 @@
 //! winding number of the set's rim. So where that is positive a front face is drawn, whatever lies
 //! inside the rim. Edges that two slabs share cancel, and so cannot open a crack.
 
-use glam::{DVec3, IVec2, Vec2, Vec3, Vec3A};
+use fearless_simd::Simd;
+use glam::Vec2;
 
-use super::buffer::CellRect;
-use super::mesh::{RimEdge, Slab};
-use super::placed::{Facing, Placed};
-use super::view::{ROUNDING, View};
+use super::buffer::{Buffer, CellRect, LANES};
+use super::mesh::{Part, RimEdge};
+use super::placed::Placed;
+use super::sight::{DepthBound, Sight};
+use super::view::View;
 
 /// The windings of an outline's edges add up to less than this, or it is not drawn.
 pub(super) const WINDING_LIMIT: i32 = 1 << 15;
@@ -23,20 +25,11 @@ pub(super) struct Edge {
     pub winding: i32,
 }
 
-/// Where a slab may be, and how far away. Planes are dotted with a cell's (column, row, 1).
-#[derive(Clone, Copy, Debug)]
-pub(super) struct DepthBound {
-    pub rect: CellRect,
-    /// The slab is nearer than both of these.
-    pub back: Vec3,
-    pub farthest: f32,
-    /// Where this is positive, the near plane may have cut the slab away.
-    pub clipped: Option<Vec3>,
-}
-
 #[derive(Clone, Debug, Default)]
 pub(super) struct Outline {
     pub edges: Vec<Edge>,
+    /// For each strip of the buffer, the edges that come within the margin of it.
+    pub edges_by_strip: Vec<Vec<u16>>,
     /// Empty if there is nothing to draw.
     pub bounds: Vec<DepthBound>,
     pub rect: CellRect,
@@ -52,7 +45,16 @@ pub(super) struct Outline {
 }
 
 impl Outline {
-    pub fn trace(&mut self, view: &View, placed: &Placed) {
+    /// Traces what `buffer` does not yet hide of `parts`.
+    #[inline(always)]
+    pub fn trace<S: Simd>(
+        &mut self,
+        simd: S,
+        view: &View,
+        buffer: &Buffer,
+        placed: &Placed,
+        parts: &[&Part],
+    ) {
         self.edges.clear();
         self.bounds.clear();
         self.slabs.clear();
@@ -60,64 +62,61 @@ impl Outline {
         (self.nearest, self.triangle_count) = (f32::NEG_INFINITY, 0);
         let mesh = placed.mesh;
         self.windings.resize(self.windings.len().max(mesh.edge_count), 0);
-        for index in placed.parts(view).flat_map(|part| part.slabs.clone()) {
-            if self.add_slab(view, placed, &mesh.slabs[index]).is_some() {
-                self.slabs.push(index);
+        for index in parts.iter().flat_map(|part| part.slabs.clone()) {
+            if let Some(sight) = Sight::new(view, placed, &mesh.slabs[index])
+                && !buffer.hides(simd, sight.rect, sight.nearest)
+            {
+                self.add_slab(view, placed, index, &sight);
             }
         }
         for edge in self.slabs.iter().flat_map(|&slab| &mesh.rims[mesh.slabs[slab].rim.clone()]) {
             let winding = std::mem::take(&mut self.windings[edge.id as usize]) * edge.direction;
             if winding != 0
-                && let Some(ends) = clip(placed, edge)
+                && let Some(ends) = placed.clip(edge)
             {
-                self.edges.push(Edge::new(ends.map(|end| view.project(end)), winding));
+                self.edges.push(Edge::new(ends.map(|end| view.project(end).truncate()), winding));
             }
         }
         let total: i64 = self.edges.iter().map(|edge| i64::from(edge.winding.abs())).sum();
         let is_finite = |edge: &Edge| edge.left.is_finite() && edge.right.is_finite();
-        if total >= WINDING_LIMIT.into() || !self.edges.iter().all(is_finite) {
+        if total < WINDING_LIMIT.into() && self.edges.iter().all(is_finite) {
+            self.sort_into_strips(buffer.strips.len());
+        } else {
             self.bounds.clear();
         }
     }
 
-    /// `None` if the slab is of no use. Leaving any slab out is conservative: the rest are a set
-    /// of drawn triangles too.
     #[inline(always)]
-    fn add_slab(&mut self, view: &View, placed: &Placed, slab: &Slab) -> Option<()> {
-        let facing = placed.facing(view, slab)?;
-        let [nearest, farthest] = placed.distances(slab);
-        if farthest <= placed.near {
-            return None;
+    fn sort_into_strips(&mut self, strip_count: usize) {
+        self.edges_by_strip.resize_with(strip_count, Vec::new);
+        self.edges_by_strip.iter_mut().for_each(Vec::clear);
+        let strip_at = |x: f32| ((x / LANES as f32) as u32 as usize).min(strip_count);
+        for (index, edge) in (0..).zip(&self.edges) {
+            let end = strip_at(edge.right.x + self.margin.x + LANES as f32);
+            for strip in strip_at(edge.left.x - self.margin.x)..end {
+                self.edges_by_strip[strip].push(index);
+            }
         }
-        let (rim, is_clipped) = (&placed.mesh.rims[slab.rim.clone()], nearest <= placed.near);
-        let grow = |[low, high]: [Vec2; 2], point: Vec3A| {
-            let point = view.project(point);
-            [low.min(point), high.max(point)]
-        };
-        let nothing = [Vec2::INFINITY, Vec2::NEG_INFINITY];
-        let [low, high] = if is_clipped {
-            rim.iter().filter_map(|edge| clip(placed, edge)).flatten().fold(nothing, grow)
-        } else {
-            rim.iter().map(|edge| placed.to_grid(edge.from)).fold(nothing, grow)
-        };
-        let nearest = nearest.max(view.near).max(facing.clearance);
-        let margin = view.margin(placed.error, nearest);
-        let (first, end) = ((low - margin).as_ivec2(), (high + margin + 1.0).as_ivec2());
-        let rect = CellRect { first: first.max(IVec2::ZERO), end: end.min(view.cells.as_ivec2()) };
-        let bound = DepthBound::new(view, placed, &facing, rect, farthest, is_clipped)?;
+    }
 
+    /// Leaving any slab out is conservative: the rest are a set of drawn triangles too.
+    #[inline(always)]
+    fn add_slab(&mut self, view: &View, placed: &Placed, index: usize, sight: &Sight) {
+        let Some(bound) = sight.depth_bound(view, placed) else { return };
+        let (slab, winding) = (&placed.mesh.slabs[index], sight.facing.winding);
+        let rim = &placed.mesh.rims[slab.rim.clone()];
         for edge in rim {
-            self.windings[edge.id as usize] += facing.winding * edge.direction;
+            self.windings[edge.id as usize] += winding * edge.direction;
         }
-        if is_clipped {
-            self.close(view, placed, rim, facing.winding);
+        if sight.is_clipped {
+            self.close(view, placed, rim, winding);
         }
+        self.slabs.push(index);
         self.bounds.push(bound);
-        self.rect = self.rect.union(rect);
-        self.margin = self.margin.max(margin);
-        self.nearest = self.nearest.max(view.nearness(nearest));
+        self.rect = self.rect.union(sight.rect);
+        self.margin = self.margin.max(sight.margin);
+        self.nearest = self.nearest.max(sight.nearest);
         self.triangle_count += slab.triangle_count;
-        Some(())
     }
 
     /// Joins the ends that the near plane leaves on a rim. The joins differ from the real cut only
@@ -131,26 +130,10 @@ impl Outline {
                 [false, true] => (to, from, -winding),
                 _ => continue,
             };
-            let end = view.project(cut(inside, outside, placed.near));
+            let end = view.project(placed.cut(inside, outside)).truncate();
             self.edges.push(Edge::new([end, *hub.get_or_insert(end)], winding));
         }
     }
-}
-
-/// The part of an edge beyond the near plane, in grid space.
-#[inline(always)]
-fn clip(placed: &Placed, edge: &RimEdge) -> Option<[Vec3A; 2]> {
-    let (from, to) = (placed.to_grid(edge.from), placed.to_grid(edge.to));
-    match (from.z > placed.near, to.z > placed.near) {
-        (true, true) => Some([from, to]),
-        (true, false) => Some([from, cut(from, to, placed.near)]),
-        (false, true) => Some([cut(to, from, placed.near), to]),
-        (false, false) => None,
-    }
-}
-
-fn cut(inside: Vec3A, outside: Vec3A, near: f32) -> Vec3A {
-    (inside + (outside - inside) * ((inside.z - near) / (inside.z - outside.z))).with_z(near)
 }
 
 impl Edge {
@@ -162,39 +145,5 @@ impl Edge {
         } else {
             Self { left: from, right: to, winding: -winding }
         }
-    }
-}
-
-impl DepthBound {
-    #[inline(always)]
-    fn new(
-        view: &View,
-        placed: &Placed,
-        facing: &Facing,
-        rect: CellRect,
-        farthest: f32,
-        is_clipped: bool,
-    ) -> Option<Self> {
-        if rect.is_empty() {
-            return None;
-        }
-        // From a plane's value at a point to its least (-1) or greatest (1) anywhere in a cell.
-        let over_cell = |plane: DVec3, side: f32| {
-            let (plane, cells) = (plane.as_vec3(), view.cells.as_vec2());
-            let spread = plane.truncate().abs().dot(view.snap_margin() + 0.5)
-                + ROUNDING * plane.abs().dot(cells.extend(1.0));
-            plane.with_z(plane.dot(Vec3::new(0.5, 0.5, 1.0)) + side * spread)
-        };
-        let (factor, term) = view.nearness_slack();
-        let back = over_cell(facing.back, -1.0) * factor + Vec3::Z * term;
-        let clipped =
-            is_clipped.then(|| over_cell(facing.front, 1.0) - Vec3::Z * view.nearness(placed.near));
-        let farthest = view.nearness(view.surely_beyond(farthest));
-        (back.is_finite() && clipped.is_none_or(Vec3::is_finite)).then_some(Self {
-            rect,
-            back,
-            farthest,
-            clipped,
-        })
     }
 }

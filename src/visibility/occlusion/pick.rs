@@ -9,6 +9,7 @@ use fearless_simd::dispatch;
 
 use super::boxes::Footprint;
 use super::canvas::{Canvas, Wave};
+use super::view::View;
 use super::{Occluder, OcclusionOptions};
 use crate::visibility::InFrustum;
 use crate::visibility::bvh::{Child, NodeId};
@@ -16,19 +17,24 @@ use crate::visibility::bvh::{Child, NodeId};
 /// An occluder may have this many rim edges, and one more for each so many cells that its box covers.
 const FREE_EDGES: usize = 64;
 const CELLS_AN_EDGE: usize = 2;
+/// A mesh with more waits until the walk has passed it, so that plain walls around and inside it
+/// get the budget first.
+const MOST_PLAIN_EDGES: usize = 256;
 /// Filling this many cells, or setting up one occluder, takes about as long as this many rim edges.
 const CELLS_FILLED_AN_EDGE: usize = 64;
 const EDGES_A_SETUP: usize = 32;
 
 #[derive(Clone, Debug)]
 struct Candidate {
+    /// A nearness: that of the footprint, unless it has been put off.
+    priority: f32,
     footprint: Footprint,
     child: Child,
 }
 
 impl Ord for Candidate {
     fn cmp(&self, other: &Self) -> Ordering {
-        self.footprint.nearness.total_cmp(&other.footprint.nearness)
+        self.priority.total_cmp(&other.priority)
     }
 }
 
@@ -67,7 +73,7 @@ impl Picker {
         self.candidates.clear();
         self.open(canvas, boxes, boxes.root(), least_cells);
         while spent < options.budget_edges
-            && let Some(Candidate { footprint, child }) = self.candidates.pop()
+            && let Some(Candidate { priority, footprint, child }) = self.candidates.pop()
         {
             if canvas.hides(&footprint) {
                 continue;
@@ -76,6 +82,14 @@ impl Picker {
                 Child::Node(node) => self.open(canvas, boxes, node, least_cells),
                 Child::Box(id) => {
                     let Some(occluder) = occluder_of(id) else { continue };
+                    if occluder.mesh.rims.len() > MOST_PLAIN_EDGES && priority == footprint.nearness
+                    {
+                        let later = farthest(&canvas.view, &occluder);
+                        if later < priority {
+                            self.candidates.push(Candidate { priority: later, footprint, child });
+                            continue;
+                        }
+                    }
                     let cells = footprint.rect.area();
                     spent += EDGES_A_SETUP;
                     let most_edges = FREE_EDGES + cells / CELLS_AN_EDGE;
@@ -96,9 +110,17 @@ impl Picker {
             for (lane, child) in children {
                 let footprint = footprints.get(lane);
                 if footprint.rect.area() >= least_cells && !footprint.is_hidden(simd, &canvas.buffer) {
-                    self.candidates.push(Candidate { footprint, child });
+                    self.candidates.push(Candidate { priority: footprint.nearness, footprint, child });
                 }
             }
         });
     }
+}
+
+/// The nearness of the far end of an occluder's box.
+fn farthest(view: &View, occluder: &Occluder) -> f32 {
+    let bounds = occluder.mesh.bounds.transformed(&occluder.world_from_mesh);
+    let distance =
+        view.forward.dot(bounds.center() - view.eye) + view.forward.abs().dot(bounds.half_extent());
+    view.nearness(view.near.max(distance as f32))
 }

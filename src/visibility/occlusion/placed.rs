@@ -3,7 +3,7 @@
 use glam::{Affine3A, DAffine3, DMat3, DVec3, Vec3, Vec3A};
 
 use super::Occluder;
-use super::mesh::{OccluderMesh, Part, Slab};
+use super::mesh::{OccluderMesh, RimEdge, Slab};
 use super::view::{ROUNDING, View};
 use crate::math::largest_stretch;
 
@@ -73,17 +73,32 @@ impl<'a> Placed<'a> {
         })
     }
 
-    /// The parts that the GPU is sure to draw.
-    pub fn parts(&self, view: &View) -> impl Iterator<Item = &'a Part> {
-        self.mesh.parts.iter().filter(|part| part.is_surely_drawn(view, self))
-    }
-
     #[inline(always)]
     pub fn to_grid(&self, point: Vec3) -> Vec3A {
         self.grid_from_mesh.transform_point3a(point.into())
     }
 
+    /// The part of an edge beyond the near plane, in grid space.
+    #[inline(always)]
+    pub fn clip(&self, edge: &RimEdge) -> Option<[Vec3A; 2]> {
+        let (from, to) = (self.to_grid(edge.from), self.to_grid(edge.to));
+        match (from.z > self.near, to.z > self.near) {
+            (true, true) => Some([from, to]),
+            (true, false) => Some([from, self.cut(from, to)]),
+            (false, true) => Some([self.cut(to, from), to]),
+            (false, false) => None,
+        }
+    }
+
+    /// Where an edge meets the near plane; the same bits whichever way the edge runs.
+    #[inline(always)]
+    pub fn cut(&self, inside: Vec3A, outside: Vec3A) -> Vec3A {
+        let share = (inside.z - self.near) / (inside.z - outside.z);
+        (inside + (outside - inside) * share).with_z(self.near)
+    }
+
     /// The least and the greatest distance of the slab.
+    #[inline(always)]
     pub fn distances(&self, slab: &Slab) -> [f32; 2] {
         let middle = self.grid_from_mesh.transform_point3a(slab.center).z;
         let reach = (self.grid_from_mesh.matrix3.abs() * slab.half_extent).z + self.error;
@@ -91,6 +106,7 @@ impl<'a> Placed<'a> {
     }
 
     /// `None` if the eye is in the slab, or on a side of it that is not drawn.
+    #[inline(always)]
     pub fn facing(&self, view: &View, slab: &Slab) -> Option<Facing> {
         let (normal, eye_height) = (self.grid_normals * slab.normal, slab.normal.dot(self.origin));
         let is_front =

@@ -28,6 +28,8 @@ pub(super) struct View {
     pub near: f32,
     pub cells: UVec2,
     pub cell_px: UVec2,
+    /// How many cells snapping can move a vertex.
+    pub snap_margin: Vec2,
     /// The pixels that one unit spans, at a distance of 1 if that matters.
     pub focal_px: f32,
     /// Of the widest angle between the view axis and a ray of the picture.
@@ -75,6 +77,7 @@ impl View {
             near: camera.projection.near,
             cells: (size - 1) / cell_px + 1,
             cell_px,
+            snap_margin: SNAP_MARGIN_PX / cell_px.as_vec2(),
             focal_px,
             corner_cosine: focal_px / (half_size + shift_px.abs()).extend(focal_px).length(),
             lod_error_px,
@@ -82,10 +85,10 @@ impl View {
         })
     }
 
-    /// A point of grid space beyond the near plane, in cells.
+    /// A point of grid space beyond the near plane, in cells. Z means nothing.
     #[inline(always)]
-    pub fn project(&self, point: Vec3A) -> Vec2 {
-        if self.is_orthographic { point.xy() } else { (point / point.zzz()).xy() }
+    pub fn project(&self, point: Vec3A) -> Vec3A {
+        if self.is_orthographic { point } else { point / point.zzz() }
     }
 
     pub fn nearness(&self, distance: f32) -> f32 {
@@ -107,14 +110,10 @@ impl View {
         if self.is_orthographic { (1.0, -self.linear_slack) } else { (1.0 - DEPTH_SLACK, 0.0) }
     }
 
-    /// How many cells snapping can move a vertex.
-    pub fn snap_margin(&self) -> Vec2 {
-        SNAP_MARGIN_PX / self.cell_px.as_vec2()
-    }
-
-    /// The same for a point in the picture, `distance` or more away, that is also off by `error`.
+    /// How many cells a point in the picture can move, if it is `distance` or more away, off by
+    /// `error`, and snapped.
     pub fn margin(&self, error: f32, distance: f32) -> Vec2 {
         let divisor = if self.is_orthographic { 1.0 } else { distance * self.corner_cosine };
-        self.snap_margin() + error * self.focal_px / divisor / self.cell_px.as_vec2()
+        self.snap_margin * (1.0 + error * self.focal_px / (divisor * SNAP_MARGIN_PX))
     }
 }
