@@ -26,6 +26,11 @@ impl Row<f32> {
     pub fn load<S: Simd>(&self, simd: S) -> f32x16<S> {
         f32x16::from_slice(simd, &self.0)
     }
+
+    #[inline(always)]
+    fn hides<S: Simd>(&self, simd: S, lanes: u64, nearness: f32) -> bool {
+        !self.load(simd).simd_gt(nearness).to_bitmask() & lanes == 0
+    }
 }
 
 /// The cells from `first` up to, but without, `end`.
@@ -77,7 +82,7 @@ impl Strip {
     /// Brings the coarse level up to date after a change to `rows`.
     #[inline(always)]
     pub fn update_bands<S: Simd>(&mut self, simd: S, rows: Range<usize>) {
-        for band in rows.start / BAND_ROWS..rows.end.div_ceil(BAND_ROWS) {
+        for band in bands_of(&rows) {
             let mut farthest = f32x16::splat(simd, f32::INFINITY);
             for row in self.rows[band * BAND_ROWS..].iter().take(BAND_ROWS) {
                 farthest = farthest.min(row.load(simd));
@@ -86,22 +91,46 @@ impl Strip {
         }
     }
 
+    /// `rows`, less the bands at either end in which all of `lanes` are nearer than `nearness`.
+    #[inline(always)]
+    pub fn trim<S: Simd>(
+        &self,
+        simd: S,
+        lanes: u64,
+        rows: Range<usize>,
+        nearness: f32,
+    ) -> Range<usize> {
+        let Range { mut start, mut end } = bands_of(&rows);
+        while start < end && self.bands[start].hides(simd, lanes, nearness) {
+            start += 1;
+        }
+        while start < end && self.bands[end - 1].hides(simd, lanes, nearness) {
+            end -= 1;
+        }
+        rows.start.max(start * BAND_ROWS)..rows.end.min(end * BAND_ROWS)
+    }
+
     /// Whether all of `lanes` are nearer than `nearness` in all of `rows`.
     #[inline(always)]
-    pub fn hides<S: Simd>(&self, simd: S, lanes: u64, rows: Range<usize>, nearness: f32) -> bool {
-        for band in rows.start / BAND_ROWS..rows.end.div_ceil(BAND_ROWS) {
-            if !self.bands[band].load(simd).simd_gt(nearness).to_bitmask() & lanes == 0 {
+    fn hides<S: Simd>(&self, simd: S, lanes: u64, rows: Range<usize>, nearness: f32) -> bool {
+        for band in bands_of(&rows) {
+            if self.bands[band].hides(simd, lanes, nearness) {
                 continue;
             }
             let within = rows.start.max(band * BAND_ROWS)..rows.end.min((band + 1) * BAND_ROWS);
             for row in &self.rows[within] {
-                if !row.load(simd).simd_gt(nearness).to_bitmask() & lanes != 0 {
+                if !row.hides(simd, lanes, nearness) {
                     return false;
                 }
             }
         }
         true
     }
+}
+
+#[inline(always)]
+fn bands_of(rows: &Range<usize>) -> Range<usize> {
+    rows.start / BAND_ROWS..rows.end.div_ceil(BAND_ROWS)
 }
 
 #[derive(Clone, Debug, Default)]

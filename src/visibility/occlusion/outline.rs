@@ -15,6 +15,8 @@ use super::view::View;
 
 /// The windings of an outline's edges add up to less than this, or it is not drawn.
 pub(super) const WINDING_LIMIT: i32 = 1 << 15;
+/// Nor is it if an edge ends farther off than this, which keeps the sums that fill it finite.
+const MOST_CELLS: f32 = 1e15;
 
 /// In cells.
 #[derive(Clone, Copy, Debug)]
@@ -78,8 +80,8 @@ impl Outline {
             }
         }
         let total: i64 = self.edges.iter().map(|edge| i64::from(edge.winding.abs())).sum();
-        let is_finite = |edge: &Edge| edge.left.is_finite() && edge.right.is_finite();
-        if total < WINDING_LIMIT.into() && self.edges.iter().all(is_finite) {
+        let is_tame = |edge: &Edge| (edge.left.abs() + edge.right.abs()).element_sum() < MOST_CELLS;
+        if total < WINDING_LIMIT.into() && self.edges.iter().all(is_tame) {
             self.sort_into_strips(buffer.strips.len());
         } else {
             self.bounds.clear();

@@ -126,7 +126,7 @@ impl<'a> Placed<'a> {
             (normal.z < 0.0).then_some(Facing { winding, back, front, clearance: view.near })
         } else {
             let clearance = (-front / heights_a_unit) as f32 * view.corner_cosine;
-            let [back, front] = [back, front].map(|height| normal / height);
+            let [back, front] = [back, front].map(|height| normal * height.recip());
             (clearance > 0.0).then_some(Facing { winding, back, front, clearance })
         }
     }
