@@ -2,6 +2,8 @@
 
 mod bvh;
 mod markers;
+mod occlusion;
 
 pub use bvh::{Bvh, BvhEdit, InFrustum};
 pub use markers::{Marker, ScreenPoint, project_markers};
+pub use occlusion::{Occluder, OccluderCounts, OccluderMesh, OcclusionCuller, OcclusionOptions};

@@ -6,12 +6,15 @@
 
 mod cull;
 mod edit;
+mod walk;
 
 use glam::Vec3;
 use rayon::prelude::*;
 
 pub use cull::InFrustum;
+pub(crate) use cull::each;
 pub use edit::BvhEdit;
+pub(crate) use walk::{Boxes, Child, NodeId};
 
 use crate::error::{Error, Result, ensure};
 use crate::layout::NONE;
