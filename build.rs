@@ -10,8 +10,10 @@ use shaderc::{CompileOptions, Compiler, ResolvedInclude, ShaderKind};
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 /// Macros that a shader lists after `// Variants:` to be compiled both with and without.
-/// The position here is the bit in `gpu::Variant`.
-const VARIANT_MACROS: [&str; 3] = ["MASKED", "TEXTURED", "FROM_MESH"];
+/// The position here is the bit in `gpu::shaders::Compiled`.
+const VARIANT_MACROS: [&str; 5] = ["MASKED", "FROM_MESH", "TEXTURED", "FULL", "IDENTIFYING"];
+/// From this one on they are tiers: each is defined only with those before it.
+const FIRST_TIER: u8 = 2;
 
 fn main() -> Result<()> {
     println!("cargo::rerun-if-changed=shaders");
@@ -27,7 +29,20 @@ fn main() -> Result<()> {
     for path in paths {
         table += &compile_shader(&compiler, &path, &out)?;
     }
-    Ok(fs::write(out.join("shaders.rs"), table)?)
+    fs::write(out.join("shaders.rs"), table)?;
+
+    let mut includes: Vec<_> = fs::read_dir(fs::canonicalize("shaders/include")?)?
+        .flatten()
+        .map(|entry| entry.path())
+        .collect();
+    includes.sort();
+    let embed = |path: &PathBuf| {
+        format!("({:?}, include_str!({path:?})),", path.file_name().unwrap_or_default())
+    };
+    Ok(fs::write(
+        out.join("includes.rs"),
+        format!("&[{}]", includes.iter().map(embed).collect::<String>()),
+    )?)
 }
 
 /// Writes the SPIR-V of each variant into `out`, and returns a Rust constant that embeds them.
@@ -46,17 +61,23 @@ fn compile_shader(compiler: &Compiler, path: &Path, out: &Path) -> Result<String
     let varies: u8 = macros().filter(|(_, name)| listed.contains(name)).map(|(bit, _)| bit).sum();
 
     let mut variants = String::new();
-    for variant in (0..=varies).filter(|variant| variant & !varies == 0) {
+    let exists = |bits: &u8| bits & !varies == 0 && ((bits >> FIRST_TIER) + 1).is_power_of_two();
+    for variant in (0..=varies).filter(exists) {
         let mut options = compile_options()?;
         options.add_macro_definition(&format!("{stage}_STAGE"), None);
         for (_, name) in macros().filter(|(bit, _)| variant & bit != 0) {
             options.add_macro_definition(name, None);
         }
-        let spirv = compiler
-            .compile_into_spirv(&source, kind, &name, "main", Some(&options))
-            .inspect_err(|error| eprintln!("{error}"))?;
         let file = out.join(format!("{name}.{variant}.spv"));
-        fs::write(&file, spirv.as_binary_u8())?;
+        // Optimising takes far longer than finding out that nothing has changed.
+        let (stamp, show) = (file.with_extension("glsl"), |error: &_| eprintln!("{error}"));
+        let text = compiler.preprocess(&source, &name, "main", Some(&options)).inspect_err(show)?;
+        let text = text.as_text() + include_str!("build.rs");
+        if !fs::read_to_string(&stamp).is_ok_and(|last| last == text) {
+            let spirv = compiler.compile_into_spirv(&source, kind, &name, "main", Some(&options));
+            fs::write(&file, spirv.inspect_err(show)?.as_binary_u8())?;
+            fs::write(stamp, text)?;
+        }
         write!(variants, "({variant}, include_bytes!({file:?})),")?;
     }
     let constant = name.replace('.', "_").to_uppercase();

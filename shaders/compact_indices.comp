@@ -26,6 +26,16 @@ void write_indices(uint item, uvec4 mask, uint at) {
     }
 }
 
+uint claim_triangles(ClassDraws sorted, uint first_cluster, uint count) {
+    if (!enabled(FLAG_DETERMINISTIC)) return atomicAdd(counters.indexed_triangles, count);
+    // Each cluster has room for all its triangles, so that no draw's place depends on another's.
+    uint before = sorted.first_instance - FIRST_WHOLE_INSTANCE - frame.lists[LIST_HARDWARE + pass.phase].first;
+    if (pass.phase == PHASE_LATE) before += list_length(LIST_HARDWARE + PHASE_EARLY);
+    uint first = (before + first_cluster) * CLUSTER_SIZE;
+    atomicMax(counters.indexed_triangles, first + count);
+    return first;
+}
+
 void main() {
     uint draw = workgroup_index(), draw_class = 0;
     while (draw_class < CLASS_COUNT && draw >= counters.classes[class_slot(draw_class)].draw_count) {
@@ -45,10 +55,11 @@ void main() {
     ivec4 counts = bitCount(mask);
     uint before = sum_before(counts.x + counts.y + counts.z + counts.w);
     uint total = prefix_sums[CLUSTERS_PER_DRAW - 1];
-    if (thread == 0) first_triangle = atomicAdd(counters.indexed_triangles, total);
+    if (thread == 0) first_triangle = claim_triangles(sorted, first_cluster, total);
     barrier();
 
-    bool fits = total == 0 || first_triangle + total <= frame.index_capacity_triangles;
+    // Only a draw of whole clusters knows which triangle a vertex belongs to.
+    bool fits = total == 0 || (first_triangle + total <= frame.index_capacity_triangles && frame.tint != TINT_TRIANGLE);
     uint first_index = total == 0 ? 0 : COUNTING_INDICES + 3 * first_triangle;
     if (fits && mask != uvec4(0)) write_indices(item, mask, first_index + 3 * before);
     if (thread == 0) {

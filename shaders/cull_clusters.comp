@@ -3,6 +3,7 @@
 
 #include "append_run.glsl"
 #include "box_cull.glsl"
+#include "geometry.glsl"
 #include "lod.glsl"
 #include "tally.glsl"
 
@@ -59,6 +60,10 @@ void main() {
             : faces_away(instance, placement, cluster) ? BACK_FACING
             : cull_part(instance, Bounds(cluster.center, cluster.half_extent, lengths(cluster).x), print);
         if (verdict == KEPT) run = Run(rasteriser_list(instance, cluster, print) + pass.phase, names, 1);
+        if (verdict == KEPT && is_blended(instance)) {
+            run.list = LIST_BLENDED;
+            add_to_tally(STAGE_TRIANGLES, KEPT, triangle_count(cluster));
+        }
         if (verdict == DEFERRED) run = Run(LIST_CLUSTERS + PHASE_LATE, names, 1);
     }
     report(STAGE_CLUSTERS, verdict, 1);

@@ -8,7 +8,8 @@
 
 // A box that reaches the near plane, as one around the camera does, is visible whatever its query says.
 bool query_saw_nothing(uint index, InstanceGroup group) {
-    if (!enabled(FLAG_QUERIES) || query_results[index / frame.groups_per_query] != 0) return false;
+    if (!enabled(FLAG_QUERIES) || index < frame.first_queried_group) return false;
+    if (query_results[(index - frame.first_queried_group) / frame.groups_per_query] != 0) return false;
     return is_behind(clip_box(WORLD, frame.now, Bounds(group.center, query_half_extent(group), 0.0)), -NEAR_PLANE);
 }
 

@@ -4,6 +4,7 @@
 #include "append_run.glsl"
 #include "first_sight.glsl"
 #include "lod.glsl"
+#include "members.glsl"
 #include "tally.glsl"
 
 // Up to this many clusters are cheaper to test one by one than through their groups.
@@ -31,19 +32,21 @@ Run candidates(uint index, Instance instance, Mesh mesh) {
         clusters[run.item.y + run.count - 1].lod_group + 1 - first);
 }
 
+bool is_skipped(uint index) {
+    return enabled(FLAG_SKIP_OPAQUE | FLAG_SKIP_BLENDED)
+        && enabled(is_blended(instances[index]) ? FLAG_SKIP_BLENDED : FLAG_SKIP_OPAQUE);
+}
+
 void main() {
-    uint item = list_item(LIST_INSTANCE_GROUPS + pass.phase, thread_index() / INSTANCE_GROUP_SIZE);
-    uvec2 group = item == NONE ? uvec2(0) : items[item];
-    uint member = gl_LocalInvocationIndex % INSTANCE_GROUP_SIZE;
+    Member member = own_member();
     uint local_group = gl_LocalInvocationIndex / INSTANCE_GROUP_SIZE;
-    if (member == 0) deferred_members[local_group] = 0;
+    if (member.bit == 1) deferred_members[local_group] = 0;
     barrier();
 
     Run run = NO_RUN;
     uint verdict = NONE;
-    if ((group.y >> member & 1) != 0) {
-        uint index = group.x * INSTANCE_GROUP_SIZE + member;
-        Instance instance = instances[index];
+    if (member.is_listed && !is_skipped(member.index)) {
+        Instance instance = instances[member.index];
         Mesh mesh = meshes[instance.mesh];
         Footprint print;
         verdict = cull_box(instance, Bounds(mesh.center, mesh.half_extent, mesh.radius), print);
@@ -51,10 +54,12 @@ void main() {
             vec3 center = to_relative(place(instance, frame.now), mesh.center);
             verdict = is_likely_occluder(print, center, mesh.radius * instance.stretch) ? KEPT : DEFERRED;
         }
-        if (verdict == KEPT) run = candidates(index, instance, mesh);
-        if (verdict == DEFERRED) atomicOr(deferred_members[local_group], 1 << member);
+        if (verdict == KEPT) run = candidates(member.index, instance, mesh);
+        if (verdict == DEFERRED) atomicOr(deferred_members[local_group], member.bit);
     }
     report(STAGE_INSTANCES, verdict, 1);
     append_run(run);
-    if (member == 0 && deferred_members[local_group] != 0) waiting_members[group.x] = deferred_members[local_group];
+    if (member.bit == 1 && deferred_members[local_group] != 0) {
+        waiting_members[member.index / INSTANCE_GROUP_SIZE] = deferred_members[local_group];
+    }
 }

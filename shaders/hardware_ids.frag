@@ -1,6 +1,6 @@
 #version 460
 // Writes the nearest triangle's ID, for the resolve.
-// Variants: MASKED, TEXTURED, FROM_MESH
+// Variants: MASKED, FROM_MESH, TEXTURED, FULL
 
 #ifdef FROM_MESH
 #extension GL_EXT_mesh_shader : require
@@ -14,7 +14,7 @@
 
 layout(location = 0) PER_TRIANGLE in uint triangle_id;
 #ifdef MASKED
-layout(location = 1) in vec2 uv;
+#include "paint_varyings.glsl"
 #endif
 
 layout(location = 0) out uint id;
@@ -23,6 +23,6 @@ void main() {
     id = triangle_id;
 #ifdef MASKED
     uint material = material_index(instances[items[id_item(triangle_id)].x]);
-    if (is_cut_out(material, TexCoord(uv, dFdx(uv), dFdy(uv)))) discard;
+    if (is_cut_out(material, get_paint())) discard;
 #endif
 }

@@ -1,18 +1,18 @@
 #version 460
 // Whole clusters for the resolve, on devices without mesh shaders.
-// Variants: MASKED
+// Variants: MASKED, TEXTURED, FULL
 
 #include "pull_vertex.glsl"
 
 layout(location = 0) flat out uint triangle_id;
 #ifdef MASKED
-layout(location = 1) out vec2 uv;
+#include "paint_varyings.glsl"
 #endif
 
 void main() {
     Pulled pulled = pull_vertex();
-    triangle_id = pulled.triangle_id;
+    triangle_id = pack_id(pulled.item, pulled.triangle);
 #ifdef MASKED
-    uv = read_uv(pulled.drawn.cluster, pulled.vertex);
+    put_paint(pulled.drawn.cluster, pulled.vertex);
 #endif
 }

@@ -43,9 +43,11 @@ void main() {
     barrier();
 
     uint first = frame.lists[LIST_HARDWARE + pass.phase].first;
-    uint item = list_item(LIST_HARDWARE + pass.phase, workgroup_index() * CULL_THREADS + gl_LocalInvocationIndex);
+    uint item = list_item(LIST_HARDWARE + pass.phase, thread_index());
     if (item == NONE) return;
     uint place = order[item].y;
-    order[first + bin_starts[place >> RANK_BITS] + (place & ((1 << RANK_BITS) - 1))].x = item;
+    uint ranked = first + bin_starts[place >> RANK_BITS] + (place & ((1 << RANK_BITS) - 1));
+    // Ranks depend on timing. A deterministic frame has sorted the list itself by bin.
+    order[enabled(FLAG_DETERMINISTIC) ? item : ranked].x = item;
     if (item == first) write_arguments(first);
 }

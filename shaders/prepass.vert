@@ -1,18 +1,18 @@
 #version 460
 // Depth alone. Opaque surfaces have no fragment shader.
-// Variants: MASKED
+// Variants: MASKED, TEXTURED, FULL
 
 #include "pull_vertex.glsl"
 
 #ifdef MASKED
-layout(location = 0) out vec2 uv;
-layout(location = 1) flat out uint material;
+layout(location = 0) flat out uint material;
+#include "paint_varyings.glsl"
 #endif
 
 void main() {
     Pulled pulled = pull_vertex();
 #ifdef MASKED
-    uv = read_uv(pulled.drawn.cluster, pulled.vertex);
+    put_paint(pulled.drawn.cluster, pulled.vertex);
     material = material_index(pulled.drawn.instance);
 #endif
 }

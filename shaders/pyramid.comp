@@ -31,6 +31,12 @@ float load(uint level, uvec2 texel) {
     return pyramid[place.first + texel.y * place.size.x + texel.x];
 }
 
+float reprojected(uvec2 texel) {
+    uvec2 size = frame.pyramid[SEED_LEVEL].size;
+    texel = min(texel, size - 1);
+    return pyramid[frame.first_seed_texel + texel.y * size.x + texel.x];
+}
+
 float depth_at(uvec2 pixel) {
     return nearest_depth_at(ivec2(min(pixel, frame.size - 1)));
 }
@@ -47,6 +53,7 @@ void reduce_tile(uint thread) {
         [[unroll]] for (uint p = 0; p < 4; p++) depths[p] = depth_at(quarter(quarter(texel, q), p));
         quarters[q] = farthest(depths);
     }
+    if (pass.selector == PYRAMID_SEEDED) quarters = max(quarters, reprojected(texel));
     [[unroll]] for (uint q = 0; q < 4; q++) store(0, quarter(texel, q), quarters[q]);
     store(1, texel, reduced[1][thread] = farthest(quarters));
 
@@ -70,7 +77,8 @@ void main() {
     // This invocation wrote the tile's last texel, the only one that another workgroup reads.
     if (thread == 0) {
         memoryBarrierBuffer();
-        is_last = atomicAdd(counters.pyramid_tiles_done[pass.phase], 1) == gl_NumWorkGroups.x * gl_NumWorkGroups.y - 1;
+        is_last = atomicAdd(counters.pyramid_tiles_done, 1) == gl_NumWorkGroups.x * gl_NumWorkGroups.y - 1;
+        if (is_last) counters.pyramid_tiles_done = 0;
     }
     barrier();
     if (!is_last) return;

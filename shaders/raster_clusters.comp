@@ -1,7 +1,7 @@
 #version 460
 // Rasterises one cluster a workgroup and one small triangle an invocation. Larger triangles are
 // queued for raster_large.comp, so that none of them stalls its neighbours.
-// Variants: MASKED, TEXTURED
+// Variants: MASKED, TEXTURED, FULL
 
 #include "raster.glsl"
 #include "cluster_screen.glsl"

@@ -3,7 +3,7 @@
 //
 // Run over LIST_LARGE_TRIANGLES, it fills a triangle of few tiles itself and queues the tiles of
 // any other; run over LIST_TILES, it fills those.
-// Variants: MASKED, TEXTURED
+// Variants: MASKED, TEXTURED, FULL
 
 #include "large_triangle.glsl"
 #include "lists.glsl"

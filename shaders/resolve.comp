@@ -1,48 +1,36 @@
 #version 460
 // Shades each pixel once, from the ID of the triangle that won it.
-// Variants: TEXTURED
+// Variants: TEXTURED, FULL
 
-#include "barycentrics.glsl"
-#include "nearest.glsl"
+#include "color_image.glsl"
+#include "tint.glsl"
+#include "visible.glsl"
 
 layout(local_size_x = PIXEL_TILE, local_size_y = PIXEL_TILE) in;
 
-VIEW(BINDING_IDS) uniform utexture2D hardware_ids;
-layout(set = SET_VIEW, binding = BINDING_COLOR, rgba8) restrict writeonly uniform image2D color;
+#ifdef FULL
+layout(set = SET_VIEW, binding = BINDING_PIXEL_INSTANCES, r32ui) restrict writeonly uniform uimage2D pixel_instances;
+#endif
 
-vec4 shade_triangle(uint id, ivec2 pixel) {
+void shade_triangle(uint id, ivec2 pixel) {
     Drawn drawn = load_drawn(id_item(id));
-    Cluster cluster = drawn.cluster;
-    uvec3 corners = read_corners(drawn, id_local(id));
-    mat3 positions = corner_positions(drawn, corners);
-    Barycentrics weights = barycentrics(corner_clips(positions), pixel);
-    mat3 normals =
-        mat3(read_normal(cluster, corners.x), read_normal(cluster, corners.y), read_normal(cluster, corners.z));
-    mat2x3 edges = mat2x3(positions[1] - positions[0], positions[2] - positions[0]);
-    return shade(material_index(drawn.instance), Surface(
-        positions[0] + edges * weights.at.yz,
-        edges * weights.dx.yz,
-        edges * weights.dy.yz,
-        normal_matrix(drawn.instance, drawn.placement) * (normals * weights.at),
-        interpolate(corner_uvs(cluster, corners), weights),
-        weights.back_facing && is_double_sided(drawn.instance)));
+    Surface surface = surface_at(drawn, id_local(id), pixel);
+#ifdef FULL
+    surface.tint = tint_of(id_item(id), id_local(id));
+    if (enabled(FLAG_INSTANCE_IDS)) imageStore(pixel_instances, pixel, uvec4(instance_ids[items[id_item(id)].x] + 1));
+#endif
+    imageStore(color, pixel, vec4(shade(material_index(drawn.instance), surface).rgb, 1.0));
 }
 
 void main() {
     if (any(greaterThanEqual(gl_GlobalInvocationID.xy, frame.size))) return;
     ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
-    uvec2 nearest = uvec2(NONE, 0);
-    if (enabled(FLAG_COMPUTE_RASTER)) {
-        nearest = visibility[pixel_index(pixel)];
-        // The next batch reuses the IDs, so mark the pixel as shaded.
-        if (enabled(FLAG_BATCHED)) visibility[pixel_index(pixel)].x = NONE;
-    }
-    uint hardware = floatBitsToUint(hardware_depth_at(pixel));
-    if (hardware > nearest.y) nearest = uvec2(texelFetch(hardware_ids, pixel, 0).r, hardware);
-
+    uvec2 nearest = nearest_at(pixel);
+    // The next batch reuses the IDs, so mark the pixel as shaded.
+    if (enabled(FLAG_BATCHED) && enabled(FLAG_COMPUTE_RASTER)) visibility[pixel_index(pixel)].x = NONE;
     if (nearest.y == 0) {
         imageStore(color, pixel, background(pixel));
     } else if (nearest.x != NONE) {
-        imageStore(color, pixel, shade_triangle(nearest.x, pixel));
+        shade_triangle(nearest.x, pixel);
     }
 }

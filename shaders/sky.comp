@@ -1,11 +1,11 @@
 #version 460
 // Fills the pixels that the forward pass left empty.
 
+#include "color_image.glsl"
 #include "nearest.glsl"
 #include "sky.glsl"
 
 layout(local_size_x = PIXEL_TILE, local_size_y = PIXEL_TILE) in;
-layout(set = SET_VIEW, binding = BINDING_COLOR, rgba8) restrict writeonly uniform image2D color;
 
 void main() {
     if (any(greaterThanEqual(gl_GlobalInvocationID.xy, frame.size))) return;

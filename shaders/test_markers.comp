@@ -8,7 +8,7 @@
 
 layout(local_size_x = MARKER_THREADS) in;
 
-MARKERS(BINDING_MARKER_DEPTH) uniform texture2D own_depth;
+JOB(JOB_IMAGE) uniform texture2D own_depth;
 
 shared uint drawn_count;
 

@@ -9,6 +9,14 @@ pub enum Error {
     /// A mesh, material, instance, camera or setting makes no sense.
     #[error("{0}")]
     Invalid(String),
+    /// A handle names something that has been removed, or that this scene never had.
+    #[error("{kind} {index} is not in the scene")]
+    Stale {
+        /// What kind of thing.
+        kind: &'static str,
+        /// The handle's index.
+        index: u32,
+    },
     /// The request is larger than cullet or the device allows.
     #[error("too many {what}: {asked}, and the limit is {limit}")]
     Limit {

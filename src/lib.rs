@@ -7,6 +7,7 @@
 #![deny(missing_docs)]
 
 mod error;
+pub mod glsl;
 pub mod gpu;
 pub mod headless;
 #[cfg(feature = "import")]

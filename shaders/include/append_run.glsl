@@ -22,10 +22,6 @@ shared uint list_slots[LIST_COUNT];
 shared uint long_run_count;
 shared uvec4 long_runs[CULL_THREADS];
 
-uint thread_index() {
-    return workgroup_index() * CULL_THREADS + gl_LocalInvocationIndex;
-}
-
 // Every invocation of the workgroup must call this, once.
 void append_run(Run run) {
     uint thread = gl_LocalInvocationIndex;

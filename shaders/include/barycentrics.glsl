@@ -30,14 +30,39 @@ Barycentrics barycentrics(mat3x4 clip, ivec2 pixel) {
     return Barycentrics(at / dot(at, vec3(1.0)), dx, dy, sum > 0.0);
 }
 
-mat3x2 corner_uvs(Cluster cluster, uvec3 corners) {
-    return mat3x2(read_uv(cluster, corners.x), read_uv(cluster, corners.y), read_uv(cluster, corners.z));
+struct CornerPaint {
+    mat3x2 uvs;
+#ifdef FULL
+    mat3x2 second_uvs;
+    mat3x4 colors;
+#endif
+};
+
+CornerPaint corner_paint(Cluster cluster, uvec3 corners) {
+    CornerPaint paint;
+    [[unroll]] for (int corner = 0; corner < 3; corner++) {
+        paint.uvs[corner] = read_uv(cluster, corners[corner]);
+#ifdef FULL
+        paint.second_uvs[corner] = read_second_uv(cluster, corners[corner]);
+        paint.colors[corner] = read_color(cluster, corners[corner]);
+#endif
+    }
+    return paint;
 }
 
 // Relative to the first corner, so that large coordinates do not drown the derivatives.
 TexCoord interpolate(mat3x2 uvs, Barycentrics weights) {
     mat2 edges = mat2(uvs[1] - uvs[0], uvs[2] - uvs[0]);
     return TexCoord(uvs[0] + edges * weights.at.yz, edges * weights.dx.yz, edges * weights.dy.yz);
+}
+
+Paint interpolate(CornerPaint corners, Barycentrics weights) {
+    Paint paint = plain_paint(interpolate(corners.uvs, weights));
+#ifdef FULL
+    paint.second_uv = interpolate(corners.second_uvs, weights);
+    paint.color = corners.colors * weights.at;
+#endif
+    return paint;
 }
 
 mat3 corner_positions(Drawn drawn, uvec3 corners) {

@@ -17,9 +17,18 @@
 #endif
 
 #define VIEW(index) layout(set = SET_VIEW, binding = index)
+#define JOB(index) layout(set = SET_JOB, binding = index)
+#ifdef CHANGES_SCENE
+#define SCENE(index) layout(set = SET_SCENE, binding = index) restrict buffer
+#else
 #define SCENE(index) layout(set = SET_SCENE, binding = index) restrict readonly buffer
+#endif
 
+#ifdef IN_HOST_SHADER
+const Pass pass = Pass(0, 0, 0, 0);
+#else
 layout(push_constant) uniform PassBlock { Pass pass; };
+#endif
 
 VIEW(BINDING_FRAME) uniform FrameBlock { Frame frame; };
 VIEW(BINDING_COUNTERS) WRITABLE buffer CounterBlock { Counters counters; };
@@ -35,6 +44,8 @@ VIEW(BINDING_DRAWS) WRITABLE buffer DrawBlock { IndexedDraw draws[]; };
 
 SCENE(BINDING_INSTANCE_GROUPS) InstanceGroupBlock { InstanceGroup instance_groups[]; };
 SCENE(BINDING_INSTANCES) InstanceBlock { Instance instances[]; };
+// Beside the instances, which are in spatial order: the index of each one's handle.
+SCENE(BINDING_INSTANCE_IDS) InstanceIdBlock { uint instance_ids[]; };
 SCENE(BINDING_MESHES) MeshBlock { Mesh meshes[]; };
 SCENE(BINDING_LOD_LEVELS) LodLevelBlock { LodLevel lod_levels[]; };
 SCENE(BINDING_LOD_GROUPS) LodGroupBlock { LodGroup lod_groups[]; };

@@ -1,7 +1,7 @@
 // Every constant and struct that the host and the shaders share.
 //
 // build.rs turns this file into Rust, so keep to its forms: one `const uint` or one field a line,
-// and no implicit padding.
+// and no implicit padding. `Frame` is a uniform block, so nothing in it may be an array of scalars.
 
 #include "mesh_layout.glsl"
 
@@ -11,16 +11,21 @@ struct Mesh {
     uint first_level; // an empty level that marks where the finest one starts
     vec3 half_extent;
     uint last_level;
-    vec3 unused;
     float radius;
+    float area;
+    vec2 unused;
 };
 
-// Instance.flags: a draw class, the mirror bit, then the material's index.
+// Instance.flags: a draw class, more bits, then the material's index.
 const uint CLASS_DOUBLE_SIDED = 1;
 const uint CLASS_MASKED = 2;
 const uint CLASS_COUNT = 4;
 const uint INSTANCE_MIRRORED = 4;
-const uint INSTANCE_MATERIAL_SHIFT = 3;
+const uint INSTANCE_BLENDED = 8;
+const uint INSTANCE_HIDDEN = 16;
+const uint INSTANCE_MOVES = 32; // it is grouped apart from those that stay
+const uint INSTANCE_IN_PVS = 64;
+const uint INSTANCE_MATERIAL_SHIFT = 7;
 // What single precision drops of a translation is kept in this many bits an axis, in steps of
 // the translation over 2^TRANSLATION_LOW_SHIFT.
 const uint TRANSLATION_LOW_BITS = 10;
@@ -30,7 +35,7 @@ struct Instance {
     vec4 rows[3];
     uint mesh;
     uint flags;
-    float stretch; // no vector grows by more than this
+    float stretch; // no vector grows by more than this; 0 if there is nothing to draw
     uint translation_low;
 };
 
@@ -43,6 +48,34 @@ struct InstanceGroup {
     float cover; // about how much area its members hide, from any side
 };
 
+// The members of a group that have changed. Their updates follow each other from `first`.
+struct GroupUpdate {
+    uint group;
+    uint changed;
+    uint first;
+    uint unused;
+};
+
+struct InstanceUpdate {
+    Instance instance;
+    uint id;
+    uint unused[3];
+};
+
+const uint SLOT_BASE_COLOR = 0;
+const uint SLOT_METALLIC_ROUGHNESS = 1;
+const uint SLOT_NORMAL = 2;
+const uint SLOT_EMISSIVE = 3;
+const uint SLOT_OCCLUSION = 4;
+const uint SLOT_COUNT = 5;
+
+struct UvMapping {
+    vec4 linear; // two columns
+    vec2 offset;
+    uint second_set;
+    uint unused;
+};
+
 struct Material {
     vec4 base_color;
     vec3 emissive;
@@ -50,11 +83,11 @@ struct Material {
     float metallic;
     float roughness;
     float normal_scale;
-    uint unused;
-    uint base_color_texture; // each NONE where there is none
-    uint metallic_roughness_texture;
-    uint normal_texture;
-    uint emissive_texture;
+    float occlusion_strength;
+    uint textures[SLOT_COUNT]; // NONE where there is none
+    uint unlit;
+    uint unused[2];
+    UvMapping mappings[SLOT_COUNT];
 };
 
 const uint PHASE_EARLY = 0;
@@ -68,9 +101,10 @@ const uint LIST_COMPUTE = 2; // instance, cluster
 const uint LIST_INSTANCE_GROUPS = 4; // group, members
 const uint LIST_LOD_GROUPS = 6; // instance, LOD group
 const uint LIST_CLUSTERS = 8; // instance, cluster
-const uint LIST_LARGE_TRIANGLES = 10; // triangle ID, nothing
-const uint LIST_TILES = 12; // triangle ID, tile
-const uint LIST_COUNT = 14;
+const uint LIST_BLENDED = 10; // instance, cluster; both phases add to the first
+const uint LIST_LARGE_TRIANGLES = 12; // triangle ID, nothing
+const uint LIST_TILES = 14; // triangle ID, tile
+const uint LIST_COUNT = 16;
 
 struct List {
     uint first;
@@ -100,6 +134,11 @@ const uint MOST_QUERIES = 4096;
 const uint BOX_CORNER_COUNT = 36;
 const uint PYRAMID_TILE_PX = 64;
 const uint PYRAMID_MAX_LEVELS = 14;
+// The pyramid level that is reprojected: it has one texel for sixteen pixels.
+const uint SEED_LEVEL = 1;
+// Each step of a sort merges this many runs.
+const uint SORT_WAYS = 8;
+const uint SHADOW_CASCADES = 4;
 
 // The run of the sorted hardware list that one pipeline draws, and the arguments that draw it.
 struct ClassDraws {
@@ -150,18 +189,24 @@ const uint COVER_COLUMNS = 16;
 const uint COVER_ROWS = 8;
 const uint COVER_SLICES = 64;
 
-// Zeroed when a frame starts, and read by the host once it has ended.
+// Zeroed when a frame starts. A later part of the frame zeroes only from some field to the end,
+// and the host reads what comes before `classes`.
 struct Counters {
+    uint occluders; // of the prepass that seeded the pyramid
+    uint overflowed_lists;
+    uint unused[2];
+    uint tallies[TALLY_STRIPES * PHASE_COUNT * STAGE_COUNT * VERDICT_COUNT];
     ListCounter lists[LIST_COUNT];
+    uint indexed_triangles; // may pass the capacity
+    uint pyramid_tiles_done;
+    uint tied_occluders;
+    uint spare;
     ClassDraws classes[PHASE_COUNT * CLASS_COUNT];
     SortedWorkgroups sorted[PHASE_COUNT];
-    uint overflowed_lists;
-    uint indexed_triangles; // may pass the capacity
-    uint pyramid_tiles_done[PHASE_COUNT];
-    uint unused[4];
-    uint tallies[TALLY_STRIPES * PHASE_COUNT * STAGE_COUNT * VERDICT_COUNT];
+    uint whole_draws[4 * LIST_COUNT]; // a VkDrawIndirectCommand for both sides of each list's clusters
     uint bins[PHASE_COUNT * CLASS_COUNT * DISTANCE_BINS];
     uint cover[COVER_COLUMNS * COVER_ROWS * COVER_SLICES];
+    uint occluder_ranks[CULL_THREADS];
 };
 
 const uint FLAG_FRUSTUM = 1;
@@ -177,6 +222,22 @@ const uint FLAG_EXACT_SNAP = 512; // the hardware's grid is ours, and floats rea
 const uint FLAG_CPU_MEMBERS = 1024; // the CPU has chosen which instances to start from
 const uint FLAG_QUERIES = 2048;
 const uint FLAG_BATCHED = 4096; // more of this picture may follow
+const uint FLAG_SKIP_OPAQUE = 1 << 13;
+const uint FLAG_SKIP_BLENDED = 1 << 14;
+const uint FLAG_REDRAW = 1 << 15; // what another camera's culls kept is drawn again
+const uint FLAG_DETERMINISTIC = 1 << 16;
+const uint FLAG_LINEAR_COLOR = 1 << 17;
+const uint FLAG_NO_SKY = 1 << 18;
+const uint FLAG_INSTANCE_IDS = 1 << 19;
+
+// Frame.tint: what surfaces are coloured by.
+const uint TINT_NONE = 0;
+const uint TINT_CLUSTER = 1;
+const uint TINT_TRIANGLE = 2;
+const uint TINT_INSTANCE = 3;
+const uint TINT_LOD = 4;
+const uint TINT_PHASE = 5;
+const uint TINT_RASTERISER = 6;
 
 // Shaders work relative to the eye, which is `eye + eye_low`, to stay precise far from the origin.
 struct Viewpoint {
@@ -200,6 +261,12 @@ struct Light {
     vec4 ground;
 };
 
+struct Cascade {
+    mat4 map_from_relative; // to texels and depth
+    vec3 unused;
+    float texel; // in world units
+};
+
 // The accepted error at a distance is lod_slope * distance + lod_constant, in world units.
 struct Frame {
     Viewpoint now;
@@ -207,6 +274,8 @@ struct Frame {
     List lists[LIST_COUNT];
     PyramidLevel pyramid[PYRAMID_MAX_LEVELS];
     Light light;
+    Cascade cascades[SHADOW_CASCADES];
+    mat4 clip_from_last_clip;
     mat4 relative_from_pixel; // from (x, y, depth, 1) times w, with x and y from the centre
     vec4 sky_rays[3]; // a pixel looks along x * [0] + y * [1] + [2]
     vec3 forward;
@@ -227,7 +296,13 @@ struct Frame {
     uint draws_per_class;
     uint snap_slack; // how many subpixels the hardware may move a snapped vertex
     uint groups_per_query;
-    uint unused[3];
+    uint first_queried_group;
+    uint most_occluders;
+    uint first_seed_texel; // the reprojected depths follow the pyramid
+    uint cascade_count;
+    uint shadow_size_px;
+    uint sort_capacity;
+    uint tint;
 };
 
 // Selectors of cull_triangles.comp.
@@ -235,10 +310,24 @@ const uint TRIANGLES_ONCE = 0;
 const uint TRIANGLES_MARK = 1;
 const uint TRIANGLES_RETEST = 2;
 
+// Selectors of pick_occluders.comp.
+const uint OCCLUDERS_RANK = 0;
+const uint OCCLUDERS_PICK = 1;
+
+// Selectors of pyramid.comp.
+const uint PYRAMID_PLAIN = 0;
+const uint PYRAMID_SEEDED = 1;
+
+// Selectors of compose.frag.
+const uint COMPOSE_AS_IT_IS = 0;
+const uint COMPOSE_DECODED = 1;
+
 // Push constants.
 struct Pass {
     uint phase;
-    uint selector; // a draw class, list or step, where the pass has several
+    uint selector; // a draw class, list, mode or count, where the pass has one
+    uint step; // of a pass that repeats
+    uint last_step;
 };
 
 const uint SET_VIEW = 0;
@@ -253,28 +342,49 @@ const uint BINDING_DRAWS = 7;
 const uint BINDING_PYRAMID = 8;
 const uint BINDING_VISIBILITY = 9;
 const uint BINDING_QUERY_RESULTS = 10;
-const uint BINDING_DEPTH = 11;
-const uint BINDING_IDS = 12;
-const uint BINDING_COLOR = 13;
+const uint BINDING_SORT_KEYS = 11;
+const uint BINDING_SHADOWS = 12;
+const uint BINDING_DEPTH = 13;
+const uint BINDING_IDS = 14;
+const uint BINDING_COLOR = 15;
+const uint BINDING_PIXEL_INSTANCES = 16;
 
 const uint SET_SCENE = 1;
 const uint BINDING_INSTANCE_GROUPS = 0;
 const uint BINDING_INSTANCES = 1;
-const uint BINDING_MESHES = 2;
-const uint BINDING_LOD_LEVELS = 3;
-const uint BINDING_LOD_GROUPS = 4;
-const uint BINDING_CLUSTERS = 5;
-const uint BINDING_GEOMETRY = 6;
-const uint BINDING_MATERIALS = 7;
-const uint BINDING_TEXTURES = 8;
+const uint BINDING_INSTANCE_IDS = 2;
+const uint BINDING_MATERIALS = 3;
+const uint BINDING_MESHES = 4;
+const uint BINDING_LOD_LEVELS = 5;
+const uint BINDING_LOD_GROUPS = 6;
+const uint BINDING_CLUSTERS = 7;
+const uint BINDING_GEOMETRY = 8;
+const uint BINDING_TEXTURES = 9;
 
-// Markers have a set of their own, in place of the scene's.
+// What only a few passes read or write: some buffers, and an image.
+const uint SET_JOB = 2;
+const uint JOB_BUFFER = 0;
+const uint JOB_SECOND_BUFFER = 1;
+const uint JOB_IMAGE = 5;
+
 const uint BINDING_MARKER_JOB = 0;
 const uint BINDING_MARKERS = 1;
 const uint BINDING_MARKER_STATES = 2;
 const uint BINDING_MARKER_COUNTS = 3;
 const uint BINDING_DRAWN_MARKERS = 4;
-const uint BINDING_MARKER_DEPTH = 5;
+
+// Relative to the eye.
+struct Box {
+    vec4 center;
+    vec4 half_extent;
+};
+
+// In clip space.
+struct Line {
+    vec4 from;
+    vec4 to;
+    vec4 color;
+};
 
 const uint MARKER_THREADS = 256;
 const uint MARKER_ON_SCREEN = 1;

@@ -8,6 +8,11 @@ uint workgroup_index() {
     return gl_WorkGroupID.y * WORKGROUP_ROW + gl_WorkGroupID.x;
 }
 
+// In a dispatch of CULL_THREADS a workgroup.
+uint thread_index() {
+    return workgroup_index() * CULL_THREADS + gl_LocalInvocationIndex;
+}
+
 uint divide_up(uint total, uint each) {
     return (total + each - 1) / each;
 }

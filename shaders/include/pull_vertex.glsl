@@ -10,7 +10,8 @@ invariant gl_Position;
 struct Pulled {
     Drawn drawn;
     uint vertex;
-    uint triangle_id; // in draws of whole clusters only
+    uint item;
+    uint triangle; // in draws of whole clusters only
 };
 
 // Also sets gl_Position.
@@ -27,7 +28,7 @@ Pulled pull_vertex() {
     }
     ScreenVertex screen;
     gl_Position = hardware_vertex(drawn, vertex, screen);
-    return Pulled(drawn, vertex, pack_id(item, triangle));
+    return Pulled(drawn, vertex, item, triangle);
 }
 
 #endif

@@ -27,7 +27,7 @@ struct Fragments {
 #ifdef MASKED
     uint masked_material; // NONE if the triangle is opaque
     mat3x4 clip;
-    mat3x2 uvs;
+    CornerPaint paint;
 #endif
 };
 
@@ -39,7 +39,7 @@ Fragments prepare_fragments(uint id, Drawn drawn, uvec3 corners) {
     if ((drawn.instance.flags & CLASS_MASKED) != 0) {
         fragments.masked_material = material_index(drawn.instance);
         fragments.clip = corner_clips(corner_positions(drawn, corners));
-        fragments.uvs = corner_uvs(drawn.cluster, corners);
+        fragments.paint = corner_paint(drawn.cluster, corners);
     }
 #endif
     return fragments;
@@ -53,7 +53,7 @@ void write_sample(Fragments fragments, ivec2 pixel, float depth) {
     if (fragments.masked_material != NONE) {
         // Values only grow, so even a stale one proves that the texture need not be read.
         if (visibility[index] > value) return;
-        if (is_cut_out(fragments.masked_material, interpolate(fragments.uvs, barycentrics(fragments.clip, pixel)))) {
+        if (is_cut_out(fragments.masked_material, interpolate(fragments.paint, barycentrics(fragments.clip, pixel)))) {
             return;
         }
     }

@@ -7,7 +7,7 @@
 void add_to_tally(uint stage, uint verdict, uint amount) {
     uint stripe = gl_WorkGroupID.x % TALLY_STRIPES;
     uint first = ((stripe * PHASE_COUNT + pass.phase) * STAGE_COUNT + stage) * VERDICT_COUNT;
-    if (amount > 0) atomicAdd(counters.tallies[first + verdict], amount);
+    if (amount > 0 && !enabled(FLAG_REDRAW)) atomicAdd(counters.tallies[first + verdict], amount);
 }
 
 void report(uint stage, uint verdict, uint amount) {

@@ -52,6 +52,17 @@ bool is_double_sided(Instance instance) {
     return (instance.flags & CLASS_DOUBLE_SIDED) != 0;
 }
 
+bool is_blended(Instance instance) {
+    return (instance.flags & INSTANCE_BLENDED) != 0;
+}
+
+// A convex body hides a quarter of its surface's area, on average over all directions (Cauchy).
+float cover_of(Instance instance) {
+    float volume = abs(determinant(mat3(instance.rows[0].xyz, instance.rows[1].xyz, instance.rows[2].xyz)));
+    float scale = volume > 0.0 ? pow(volume, 1.0 / 3.0) : 0.0;
+    return is_blended(instance) ? 0.0 : meshes[instance.mesh].area * scale * scale / 4.0;
+}
+
 uint material_index(Instance instance) {
     return instance.flags >> INSTANCE_MATERIAL_SHIFT;
 }

@@ -13,8 +13,10 @@ use crate::error::Result;
 #[derive(Clone, Copy)]
 pub(crate) enum Memory {
     Device(vk::BufferUsageFlags),
-    Upload,
-    Readback,
+    /// Cached system memory.
+    Host,
+    /// The card's own memory where the CPU can write to it, and else system memory. Slow to read.
+    Window,
 }
 
 pub(crate) struct Buffer {
@@ -30,17 +32,15 @@ impl Buffer {
     pub fn new(gpu: &Arc<Gpu>, name: &str, bytes: u64, memory: Memory) -> Result<Self> {
         let (usage, location) = match memory {
             Memory::Device(usage) => (usage, MemoryLocation::GpuOnly),
-            // Cached system memory: the alternative is the small window into the card's.
-            Memory::Upload | Memory::Readback => {
-                (vk::BufferUsageFlags::empty(), MemoryLocation::GpuToCpu)
-            }
+            Memory::Host => (vk::BufferUsageFlags::STORAGE_BUFFER, MemoryLocation::GpuToCpu),
+            Memory::Window => (vk::BufferUsageFlags::STORAGE_BUFFER, MemoryLocation::CpuToGpu),
         };
         let transfers = vk::BufferUsageFlags::TRANSFER_SRC | vk::BufferUsageFlags::TRANSFER_DST;
         let bytes = bytes.max(Self::LEAST_BYTES);
         let info = vk::BufferCreateInfo::default().size(bytes).usage(usage | transfers);
         // SAFETY: the memory is allocated for this buffer's requirements, and outlives it.
         unsafe {
-            let buffer = gpu.own(name, gpu.device.create_buffer(&info, None)?);
+            let buffer = gpu.own(name, gpu.device.create_buffer(&info, None)?)?;
             let requirements = gpu.device.get_buffer_memory_requirements(buffer.handle);
             let memory = gpu.allocate(name, requirements, location, true)?;
             let allocation = &memory.allocation;
@@ -63,12 +63,8 @@ impl Buffer {
         Self::new(gpu, name, bytes, Memory::Device(vk::BufferUsageFlags::STORAGE_BUFFER | also))
     }
 
-    /// A buffer that holds `contents`, to copy from.
-    pub fn staging(gpu: &Arc<Gpu>, name: &str, contents: &[u8]) -> Result<Self> {
-        let mut buffer = Self::new(gpu, name, contents.len() as u64, Memory::Upload)?;
-        let mapped = buffer.memory.allocation.mapped_slice_mut().expect("uploads are mapped");
-        mapped[..contents.len()].copy_from_slice(contents);
-        Ok(buffer)
+    pub(super) fn mapped_mut(&mut self) -> &mut [u8] {
+        self.memory.allocation.mapped_slice_mut().expect("staging buffers are mapped")
     }
 
     pub fn handle(&self) -> vk::Buffer {

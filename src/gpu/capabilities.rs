@@ -19,6 +19,8 @@ pub struct Capabilities {
     pub mesh_shaders: bool,
     /// Whether it can count fragment-shader invocations.
     pub pipeline_statistics: bool,
+    /// Whether its occlusion queries can count samples exactly.
+    pub exact_sample_counts: bool,
     /// Whether textures are filtered anisotropically.
     pub anisotropy: bool,
     /// Its limits. Lowering one makes cullet keep to it.
@@ -30,31 +32,47 @@ pub struct Capabilities {
 pub struct Requirements {
     /// What the device can do once they are enabled.
     pub capabilities: Capabilities,
-    features: Features,
+    features: DeviceFeatures,
+    /// Each turns on one of them.
+    switches: Vec<fn(&mut DeviceFeatures)>,
 }
 
+/// The feature structs that cullet needs something from, as a host fills them in for its device.
 #[derive(Clone, Debug, Default)]
-struct Features {
-    core: vk::PhysicalDeviceFeatures,
-    v12: vk::PhysicalDeviceVulkan12Features<'static>,
-    v13: vk::PhysicalDeviceVulkan13Features<'static>,
-    mesh: vk::PhysicalDeviceMeshShaderFeaturesEXT<'static>,
+pub struct DeviceFeatures {
+    /// Vulkan 1.0's.
+    pub core: vk::PhysicalDeviceFeatures,
+    /// Vulkan 1.2's.
+    pub v12: vk::PhysicalDeviceVulkan12Features<'static>,
+    /// Vulkan 1.3's.
+    pub v13: vk::PhysicalDeviceVulkan13Features<'static>,
+    /// `VK_EXT_mesh_shader`'s.
+    pub mesh: vk::PhysicalDeviceMeshShaderFeaturesEXT<'static>,
 }
 
-/// Enables the listed features in `$enabled` if `$offered` has them all, else names the rest.
+impl DeviceFeatures {
+    /// Adds them to `info`, which must not have any of these structs already.
+    pub fn enable<'a>(&'a mut self, info: vk::DeviceCreateInfo<'a>) -> vk::DeviceCreateInfo<'a> {
+        let Self { core, v12, v13, mesh } = self;
+        let info = info.enabled_features(core).push_next(v12).push_next(v13);
+        if mesh.mesh_shader == vk::TRUE { info.push_next(mesh) } else { info }
+    }
+}
+
+/// Adds the listed features to `$switches` if `$offered` has them all, else names the rest.
 macro_rules! enable {
-    ($enabled:ident from $offered:ident: $($set:ident.$feature:ident),+) => {{
+    ($switches:ident from $offered:ident: $($set:ident.$feature:ident),+) => {{
         let mut missing = Vec::new();
         $(if $offered.$set.$feature == vk::FALSE { missing.push(stringify!($feature)); })+
         if missing.is_empty() {
-            $($enabled.$set.$feature = vk::TRUE;)+
+            $($switches.push(|features| features.$set.$feature = vk::TRUE);)+
         }
         missing
     }};
 }
 
 /// How many storage buffers all pipelines can reach.
-const STORAGE_BUFFERS: u32 = 18;
+const STORAGE_BUFFERS: u32 = 26;
 /// The size of the largest workgroup, which builds the pyramid.
 const WORKGROUP_INVOCATIONS: u32 = 256;
 
@@ -81,11 +99,12 @@ impl Requirements {
         // SAFETY: the caller's contract, and the device has Vulkan 1.3.
         let (offered, subgroups) = unsafe { query(instance, physical_device)? };
 
-        let mut features = Features::default();
-        let mut missing = enable!(features from offered:
+        let mut switches: Vec<fn(&mut DeviceFeatures)> = Vec::new();
+        let mut missing = enable!(switches from offered:
             core.multi_draw_indirect,
             core.draw_indirect_first_instance,
             core.full_draw_index_uint32,
+            core.shader_storage_image_write_without_format,
             v12.draw_indirect_count,
             v12.runtime_descriptor_array,
             v12.descriptor_binding_partially_bound,
@@ -102,7 +121,7 @@ impl Requirements {
             (subgroups.supported_operations.contains(operations), "subgroup arithmetic and ballot"),
             (
                 limits.max_per_stage_descriptor_storage_buffers >= STORAGE_BUFFERS,
-                "18 storage buffers a stage",
+                "26 storage buffers a stage",
             ),
             (limits.max_compute_work_group_size[0] >= WORKGROUP_INVOCATIONS, "workgroups of 256"),
             (limits.timestamp_compute_and_graphics == vk::TRUE, "timestamp_compute_and_graphics"),
@@ -114,19 +133,20 @@ impl Requirements {
 
         let is_cpu = properties.device_type == vk::PhysicalDeviceType::CPU;
         let compute_raster =
-            enable!(features from offered: core.shader_int64, v12.shader_buffer_int64_atomics);
+            enable!(switches from offered: core.shader_int64, v12.shader_buffer_int64_atomics);
         let capabilities = Capabilities {
             device_type: properties.device_type,
             compute_raster: compute_raster.is_empty(),
             mesh_shaders: subgroups.supported_stages.contains(vk::ShaderStageFlags::MESH_EXT)
-                && enable!(features from offered: mesh.mesh_shader, core.vertex_pipeline_stores_and_atomics).is_empty(),
-            pipeline_statistics: enable!(features from offered: core.pipeline_statistics_query).is_empty(),
+                && enable!(switches from offered: mesh.mesh_shader, core.vertex_pipeline_stores_and_atomics).is_empty(),
+            pipeline_statistics: enable!(switches from offered: core.pipeline_statistics_query).is_empty(),
+            exact_sample_counts: enable!(switches from offered: core.occlusion_query_precise).is_empty(),
             // In software it costs several times the rest of the frame.
-            anisotropy: !is_cpu && enable!(features from offered: core.sampler_anisotropy).is_empty(),
+            anisotropy: !is_cpu && enable!(switches from offered: core.sampler_anisotropy).is_empty(),
             limits,
             name,
         };
-        Ok(Self { capabilities, features })
+        Ok(Self { capabilities, features: DeviceFeatures::default(), switches })
     }
 
     /// The device extensions to enable.
@@ -134,14 +154,18 @@ impl Requirements {
         self.capabilities.mesh_shaders.then_some(ext::mesh_shader::NAME).into_iter().collect()
     }
 
-    /// Adds the features to `info`, which must not name any of its own.
+    /// Turns on what cullet needs among the host's own features, and turns nothing off.
+    pub fn add_features(&self, features: &mut DeviceFeatures) {
+        self.switches.iter().for_each(|switch| switch(features));
+    }
+
+    /// For a host with no features of its own: adds cullet's to `info`.
     pub fn enable_features<'a>(
         &'a mut self,
         info: vk::DeviceCreateInfo<'a>,
     ) -> vk::DeviceCreateInfo<'a> {
-        let Features { core, v12, v13, mesh } = &mut self.features;
-        let info = info.enabled_features(core).push_next(v12).push_next(v13);
-        if self.capabilities.mesh_shaders { info.push_next(mesh) } else { info }
+        self.switches.iter().for_each(|switch| switch(&mut self.features));
+        self.features.enable(info)
     }
 }
 
@@ -150,10 +174,10 @@ impl Requirements {
 unsafe fn query(
     instance: &ash::Instance,
     device: vk::PhysicalDevice,
-) -> Result<(Features, vk::PhysicalDeviceSubgroupProperties<'static>)> {
+) -> Result<(DeviceFeatures, vk::PhysicalDeviceSubgroupProperties<'static>)> {
     // SAFETY: the caller's contract.
     let extensions = unsafe { instance.enumerate_device_extension_properties(device)? };
-    let mut offered = Features::default();
+    let mut offered = DeviceFeatures::default();
     let mut chain = vk::PhysicalDeviceFeatures2::default()
         .push_next(&mut offered.v12)
         .push_next(&mut offered.v13);

@@ -41,7 +41,7 @@ impl SetLayout {
             vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings).push_next(&mut flags);
         // SAFETY: the device has the descriptor-indexing features that the flags need.
         let layout = unsafe { gpu.device.create_descriptor_set_layout(&info, None)? };
-        Ok(Self { layout: gpu.own(name, layout), types: types.to_vec() })
+        Ok(Self { layout: gpu.own(name, layout)?, types: types.to_vec() })
     }
 
     pub fn handle(&self) -> vk::DescriptorSetLayout {
@@ -55,7 +55,8 @@ pub(crate) enum Descriptor<'a> {
     Image(&'a Image),
     /// Someone else's image.
     View(vk::ImageView, vk::ImageLayout),
-    Textures(&'a [vk::DescriptorImageInfo]),
+    /// An array, which may have gaps.
+    Textures(&'a [Option<vk::DescriptorImageInfo>]),
 }
 
 pub(crate) struct DescriptorSet {
@@ -65,23 +66,27 @@ pub(crate) struct DescriptorSet {
 
 impl DescriptorSet {
     /// `contents` pairs binding numbers with what they name, which must outlive the set's use.
+    /// Bindings that no shader will read may be left out.
     pub fn new(
         gpu: &Arc<Gpu>,
         name: &str,
         layout: &SetLayout,
         contents: &[(u32, Descriptor)],
     ) -> Result<Self> {
-        let count_of = |descriptor: &Descriptor| match descriptor {
-            Descriptor::Textures(textures) => textures.len().max(1) as u32,
+        let count_of = |(_, descriptor): &(u32, Descriptor)| match descriptor {
+            Descriptor::Textures(textures) => textures.len() as u32,
             _ => 1,
         };
-        let size_of = |(binding, descriptor): &(u32, Descriptor)| vk::DescriptorPoolSize {
-            ty: layout.types[*binding as usize],
-            descriptor_count: count_of(descriptor),
+        let texture_count = [contents.iter().map(count_of).fold(1, u32::max)];
+        let size_of = |&ty| {
+            let is_array = ty == vk::DescriptorType::COMBINED_IMAGE_SAMPLER;
+            vk::DescriptorPoolSize {
+                ty,
+                descriptor_count: if is_array { texture_count[0] } else { 1 },
+            }
         };
-        let sizes: Vec<_> = contents.iter().map(size_of).collect();
+        let sizes: Vec<_> = layout.types.iter().map(size_of).collect();
         let pool_info = vk::DescriptorPoolCreateInfo::default().max_sets(1).pool_sizes(&sizes);
-        let texture_count = [sizes.iter().map(|size| size.descriptor_count).max().unwrap_or(1)];
         let mut variable = vk::DescriptorSetVariableDescriptorCountAllocateInfo::default()
             .descriptor_counts(&texture_count);
         let layouts = [layout.handle()];
@@ -89,11 +94,12 @@ impl DescriptorSet {
             vk::DescriptorSetAllocateInfo::default().set_layouts(&layouts).push_next(&mut variable);
         // SAFETY: the pool is sized for this one set.
         let (pool, handle) = unsafe {
-            let pool = gpu.own(name, gpu.device.create_descriptor_pool(&pool_info, None)?);
+            let pool = gpu.own(name, gpu.device.create_descriptor_pool(&pool_info, None)?)?;
             let handle =
                 gpu.device.allocate_descriptor_sets(&info.descriptor_pool(pool.handle))?[0];
             (pool, handle)
         };
+        gpu.name(name, handle);
 
         for (binding, descriptor) in contents {
             let write = vk::WriteDescriptorSet::default()
@@ -118,8 +124,11 @@ impl DescriptorSet {
                 }
                 Descriptor::Image(image) => apply_image(image.view(), vk::ImageLayout::GENERAL),
                 Descriptor::View(view, layout) => apply_image(*view, *layout),
-                Descriptor::Textures([]) => {}
-                Descriptor::Textures(textures) => apply(write.image_info(textures)),
+                Descriptor::Textures(textures) => {
+                    for (index, texture) in (0..).zip(*textures).filter(|(_, t)| t.is_some()) {
+                        apply(write.dst_array_element(index).image_info(texture.as_slice()));
+                    }
+                }
             }
         }
         Ok(Self { _pool: pool, handle })

@@ -28,15 +28,38 @@ pub struct DeviceHandles<'a> {
     pub debug_utils: bool,
 }
 
+/// What cullet holds of a device.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Usage {
+    /// Vulkan objects of every kind.
+    pub objects: u64,
+    /// The memory of its buffers and images.
+    pub bytes: u64,
+}
+
+type Budget = Box<dyn FnMut(Usage) -> bool + Send>;
+
+#[derive(Default)]
+struct Ledger {
+    usage: Usage,
+    budget: Option<Budget>,
+}
+
 /// A Vulkan device, as cullet uses it.
 pub struct Gpu {
     pub(crate) device: ash::Device,
     pub(crate) mesh_shader: ext::mesh_shader::Device,
     pub(crate) debug_utils: Option<ext::debug_utils::Device>,
     pub(crate) capabilities: Capabilities,
-    allocator: Mutex<Allocator>,
+    ledger: Mutex<Ledger>,
+    allocator: Arc<Mutex<Allocator>>,
     /// Whatever must outlive the device's objects. Dropped last.
     _owner: Box<dyn Send + Sync>,
+}
+
+/// Nothing that cullet keeps under a lock is left half-changed by a panic.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Gpu {
@@ -53,23 +76,40 @@ impl Gpu {
         capabilities: Capabilities,
         owner: impl Send + Sync + 'static,
     ) -> Result<Arc<Self>> {
-        let DeviceHandles { instance, physical_device, device, debug_utils } = handles;
         let allocator = Allocator::new(&AllocatorCreateDesc {
-            instance: instance.clone(),
-            device: device.clone(),
-            physical_device,
+            instance: handles.instance.clone(),
+            device: handles.device.clone(),
+            physical_device: handles.physical_device,
             debug_settings: Default::default(),
             buffer_device_address: false,
             allocation_sizes: AllocationSizes::new(BLOCK_BYTES, BLOCK_BYTES),
         });
-        Ok(Arc::new(Self {
+        let allocator = Arc::new(Mutex::new(allocator.map_err(allocation_error)?));
+        // SAFETY: the caller's contract, and the allocator is this device's.
+        Ok(unsafe { Self::with_allocator(handles, capabilities, allocator, owner) })
+    }
+
+    /// The same, taking memory from the host's own allocator. cullet locks it briefly in any call,
+    /// and when one of its objects is dropped.
+    ///
+    /// # Safety
+    /// As [`Self::new`], and `allocator` is this device's.
+    pub unsafe fn with_allocator(
+        handles: DeviceHandles,
+        capabilities: Capabilities,
+        allocator: Arc<Mutex<Allocator>>,
+        owner: impl Send + Sync + 'static,
+    ) -> Arc<Self> {
+        let DeviceHandles { instance, device, debug_utils, .. } = handles;
+        Arc::new(Self {
             device: device.clone(),
             mesh_shader: ext::mesh_shader::Device::new(instance, device),
             debug_utils: debug_utils.then(|| ext::debug_utils::Device::new(instance, device)),
             capabilities,
-            allocator: Mutex::new(allocator.map_err(allocation_error)?),
+            ledger: Mutex::default(),
+            allocator,
             _owner: Box::new(owner),
-        }))
+        })
     }
 
     /// What the device can do.
@@ -77,13 +117,31 @@ impl Gpu {
         &self.capabilities
     }
 
-    /// All the Vulkan memory that cullet holds, staging and unused parts of blocks included.
+    /// All the Vulkan memory that the allocator holds, unused parts of its blocks included.
     pub fn reserved_bytes(&self) -> u64 {
-        self.allocator().capacity()
+        lock(&self.allocator).capacity()
     }
 
-    fn allocator(&self) -> MutexGuard<'_, Allocator> {
-        self.allocator.lock().unwrap_or_else(PoisonError::into_inner)
+    /// What cullet's own objects take.
+    pub fn usage(&self) -> Usage {
+        lock(&self.ledger).usage
+    }
+
+    /// `allows` is asked about each new object and allocation, given the usage that it would lead
+    /// to. Where it says no, the call fails with [`Error::OutOfMemory`]. It must not call cullet.
+    pub fn set_budget(&self, allows: impl FnMut(Usage) -> bool + Send + 'static) {
+        lock(&self.ledger).budget = Some(Box::new(allows));
+    }
+
+    /// Counts something that has just been made, and that gives its share back when dropped.
+    fn charge(&self, objects: u64, bytes: u64) -> Result<()> {
+        let Ledger { usage, budget } = &mut *lock(&self.ledger);
+        *usage = Usage { objects: usage.objects + objects, bytes: usage.bytes + bytes };
+        if budget.as_mut().is_none_or(|allows| allows(*usage)) {
+            Ok(())
+        } else {
+            Err(Error::OutOfMemory)
+        }
     }
 
     pub(super) fn allocate(
@@ -93,21 +151,33 @@ impl Gpu {
         location: MemoryLocation,
         linear: bool,
     ) -> Result<OwnedMemory> {
+        let mut memory = OwnedMemory {
+            gpu: self.clone(),
+            allocation: Allocation::default(),
+            bytes: requirements.size,
+        };
+        self.charge(0, memory.bytes)?;
         let allocation_scheme = AllocationScheme::GpuAllocatorManaged;
         let desc = AllocationCreateDesc { name, requirements, location, linear, allocation_scheme };
-        let allocation = self.allocator().allocate(&desc).map_err(allocation_error)?;
-        Ok(OwnedMemory { gpu: self.clone(), allocation })
+        memory.allocation = lock(&self.allocator).allocate(&desc).map_err(allocation_error)?;
+        Ok(memory)
     }
 
-    /// Takes charge of a new object, and names it for debuggers.
-    pub(crate) fn own<T: Destroy>(self: &Arc<Self>, name: &str, handle: T) -> Owned<T> {
+    /// Takes charge of a new object, and names it.
+    pub(crate) fn own<T: Destroy>(self: &Arc<Self>, name: &str, handle: T) -> Result<Owned<T>> {
+        self.name(name, handle);
+        let owned = Owned { gpu: self.clone(), handle };
+        self.charge(1, 0).map(|()| owned)
+    }
+
+    /// Names a new object for debuggers.
+    pub(crate) fn name(&self, name: &str, handle: impl vk::Handle) {
         if let (Some(debug_utils), Ok(name)) = (&self.debug_utils, CString::new(name)) {
             let info =
                 vk::DebugUtilsObjectNameInfoEXT::default().object_handle(handle).object_name(&name);
             // SAFETY: the object is new, so no other thread has it. Without its name it still works.
             let _ = unsafe { debug_utils.set_debug_utils_object_name(&info) };
         }
-        Owned { gpu: self.clone(), handle }
     }
 }
 
@@ -121,12 +191,14 @@ fn allocation_error(error: AllocationError) -> Error {
 pub(super) struct OwnedMemory {
     gpu: Arc<Gpu>,
     pub allocation: Allocation,
+    bytes: u64,
 }
 
 impl Drop for OwnedMemory {
     fn drop(&mut self) {
         // Fails only for another allocator's memory.
-        let _ = self.gpu.allocator().free(std::mem::take(&mut self.allocation));
+        let _ = lock(&self.gpu.allocator).free(std::mem::take(&mut self.allocation));
+        lock(&self.gpu.ledger).usage.bytes -= self.bytes;
     }
 }
 
@@ -139,7 +211,8 @@ pub(crate) struct Owned<T: Destroy> {
 impl<T: Destroy> Drop for Owned<T> {
     fn drop(&mut self) {
         // SAFETY: see the module.
-        unsafe { self.handle.destroy(&self.gpu.device) }
+        unsafe { self.handle.destroy(&self.gpu.device) };
+        lock(&self.gpu.ledger).usage.objects -= 1;
     }
 }
 

@@ -78,13 +78,13 @@ impl Image {
             .subresource_range(desc.whole());
         // SAFETY: the memory is allocated for this image's requirements, and outlives it.
         unsafe {
-            let image = gpu.own(name, gpu.device.create_image(&info, None)?);
+            let image = gpu.own(name, gpu.device.create_image(&info, None)?)?;
             let requirements = gpu.device.get_image_memory_requirements(image.handle);
             let memory = gpu.allocate(name, requirements, MemoryLocation::GpuOnly, false)?;
             let allocation = &memory.allocation;
             gpu.device.bind_image_memory(image.handle, allocation.memory(), allocation.offset())?;
             let view =
-                gpu.own(name, gpu.device.create_image_view(&view_info.image(image.handle), None)?);
+                gpu.own(name, gpu.device.create_image_view(&view_info.image(image.handle), None)?)?;
             Ok(Self { view, image, memory, desc })
         }
     }

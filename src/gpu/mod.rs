@@ -6,21 +6,25 @@
 mod buffer;
 mod capabilities;
 mod commands;
+mod context;
 mod descriptors;
 mod device;
 mod image;
 mod pipelines;
-mod queries;
+pub(crate) mod shaders;
+mod timeline;
 
 pub(crate) use buffer::{Buffer, Memory};
-pub use capabilities::{Capabilities, Requirements};
-pub(crate) use commands::{Attachments, Commands, Stage};
+pub use capabilities::{Capabilities, DeviceFeatures, Requirements};
+pub(crate) use commands::{Attachment, Attachments, Commands, Held, Stage};
+pub(crate) use context::Context;
 pub(crate) use descriptors::{Descriptor, DescriptorSet, SetLayout};
-pub(crate) use device::Owned;
-pub use device::{DeviceHandles, Gpu};
+pub use device::{DeviceHandles, Gpu, Usage};
+pub(crate) use device::{Owned, lock};
 pub(crate) use image::{Image, ImageDesc};
-pub(crate) use pipelines::{DepthUse, GraphicsDesc, Pipelines, Shader, Variant, shaders};
-pub(crate) use queries::Queries;
+pub(crate) use pipelines::{DepthUse, GraphicsDesc, Pipelines};
+pub(crate) use shaders::{Shader, Tier, Variant};
+pub(crate) use timeline::{Tick, Timeline, query_pool};
 
 /// The format of every depth image.
 pub const DEPTH_FORMAT: ash::vk::Format = ash::vk::Format::D32_SFLOAT;

@@ -1,56 +1,15 @@
-//! Embedded shaders, and pipelines that are made when first used.
+//! Pipelines, made when first used.
 
-use std::collections::HashMap;
-use std::io::Cursor;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use ash::vk;
+use rayon::prelude::*;
 
-use super::{DEPTH_FORMAT, Gpu, Owned, SetLayout};
+pub(super) use super::shaders::Compiled;
+use super::{Gpu, Owned, SetLayout};
 use crate::error::Result;
 use crate::layout::Pass;
-
-/// One constant for each file in `shaders/`.
-pub(crate) mod shaders {
-    use super::Shader;
-    include!(concat!(env!("OUT_DIR"), "/shaders.rs"));
-}
-
-/// The macros to compile a shader with. A shader ignores those that it does not list.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Variant {
-    pub masked: bool,
-    pub textured: bool,
-    pub from_mesh: bool,
-}
-
-pub(crate) struct Shader {
-    name: &'static str,
-    stage: vk::ShaderStageFlags,
-    varies: u8,
-    spirv: &'static [(u8, &'static [u8])],
-}
-
-/// A shader in one of its variants.
-#[derive(Clone, Copy)]
-pub(crate) struct Compiled {
-    shader: &'static Shader,
-    bits: u8,
-}
-
-impl Shader {
-    pub fn with(&'static self, variant: Variant) -> Compiled {
-        let Variant { masked, textured, from_mesh } = variant;
-        let bits = u8::from(masked) | u8::from(textured) << 1 | u8::from(from_mesh) << 2;
-        Compiled { shader: self, bits: bits & self.varies }
-    }
-}
-
-impl Compiled {
-    fn key(self) -> (&'static str, u8) {
-        (self.shader.name, self.bits)
-    }
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum DepthUse {
@@ -60,31 +19,54 @@ pub(crate) enum DepthUse {
     Equal,
     /// Passes what is not behind, and writes nothing.
     Probe,
+    /// Passes everything, and writes its depth.
+    Replaced,
     /// Neither tests nor writes.
     Ignored,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct GraphicsDesc {
     /// A vertex or mesh shader.
     pub geometry: Compiled,
     pub fragment: Option<Compiled>,
-    pub color: Option<vk::Format>,
     pub depth: DepthUse,
     pub double_sided: bool,
+    /// Whether colour, which has been multiplied by its alpha, goes over what is there.
+    pub blends: bool,
 }
 
-type ShaderKey = (&'static str, u8);
+impl GraphicsDesc {
+    /// Double-sided, with no blending.
+    pub fn new(geometry: Compiled, fragment: Option<Compiled>, depth: DepthUse) -> Self {
+        Self { geometry, fragment, depth, double_sided: true, blends: false }
+    }
+}
 
-#[derive(PartialEq, Eq, Hash)]
-enum Key {
-    Compute(ShaderKey),
-    Graphics(ShaderKey, Option<ShaderKey>, Option<vk::Format>, DepthUse, bool),
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub(super) struct Formats {
+    pub depth: Option<vk::Format>,
+    pub colors: [Option<vk::Format>; 2],
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum PipelineDesc {
+    Compute(Compiled),
+    Graphics(GraphicsDesc, Formats),
+}
+
+impl PipelineDesc {
+    pub fn bind_point(&self) -> vk::PipelineBindPoint {
+        match self {
+            Self::Compute(_) => vk::PipelineBindPoint::COMPUTE,
+            Self::Graphics(..) => vk::PipelineBindPoint::GRAPHICS,
+        }
+    }
 }
 
 pub(crate) struct Pipelines {
     gpu: Arc<Gpu>,
-    made: HashMap<Key, Owned<vk::Pipeline>>,
+    made: HashMap<PipelineDesc, Owned<vk::Pipeline>>,
     layout: Owned<vk::PipelineLayout>,
 }
 
@@ -99,7 +81,7 @@ impl Pipelines {
             .push_constant_ranges(&constants);
         // SAFETY: the set layouts are this device's.
         let layout =
-            gpu.own("every pass", unsafe { gpu.device.create_pipeline_layout(&info, None)? });
+            gpu.own("every pass", unsafe { gpu.device.create_pipeline_layout(&info, None)? })?;
         Ok(Self { gpu: gpu.clone(), made: HashMap::new(), layout })
     }
 
@@ -107,54 +89,55 @@ impl Pipelines {
         self.layout.handle
     }
 
-    pub fn compute(&mut self, shader: Compiled) -> Result<vk::Pipeline> {
-        self.cached(Key::Compute(shader.key()), shader, |this| {
-            let module = this.module(shader)?;
-            let info = vk::ComputePipelineCreateInfo::default()
-                .stage(stage(shader, &module))
-                .layout(this.layout());
-            // SAFETY: the shader was written for this layout.
-            let made = unsafe {
-                this.gpu.device.create_compute_pipelines(vk::PipelineCache::null(), &[info], None)
-            };
-            Ok(made.map_err(|(_, error)| error)?[0])
-        })
-    }
-
-    pub fn graphics(&mut self, desc: &GraphicsDesc) -> Result<vk::Pipeline> {
-        let GraphicsDesc { geometry, fragment, color, depth, double_sided } = *desc;
-        let key =
-            Key::Graphics(geometry.key(), fragment.map(Compiled::key), color, depth, double_sided);
-        self.cached(key, geometry, |this| this.make_graphics(desc))
-    }
-
-    fn cached(
+    /// Makes those of `wanted` that are not there yet, on all cores.
+    pub(super) fn make_missing<'a>(
         &mut self,
-        key: Key,
-        named_for: Compiled,
-        make: impl FnOnce(&Self) -> Result<vk::Pipeline>,
-    ) -> Result<vk::Pipeline> {
-        if let Some(pipeline) = self.made.get(&key) {
-            return Ok(pipeline.handle);
+        wanted: impl Iterator<Item = &'a PipelineDesc>,
+    ) -> Result<()> {
+        let missing: HashSet<_> = wanted.filter(|desc| !self.made.contains_key(desc)).collect();
+        let missing = Vec::from_iter(missing).into_par_iter().with_max_len(1);
+        let made: Vec<_> = missing.map(|desc| (*desc, self.make(desc))).collect();
+        for (desc, pipeline) in made {
+            self.made.insert(desc, pipeline?);
         }
-        let handle = make(self)?;
-        self.made.insert(key, self.gpu.own(named_for.shader.name, handle));
-        Ok(handle)
+        Ok(())
+    }
+
+    pub(super) fn get(&self, desc: &PipelineDesc) -> vk::Pipeline {
+        self.made[desc].handle
+    }
+
+    fn make(&self, desc: &PipelineDesc) -> Result<Owned<vk::Pipeline>> {
+        let (named_for, made) = match desc {
+            PipelineDesc::Compute(shader) => (shader, self.make_compute(*shader)),
+            PipelineDesc::Graphics(desc, formats) => {
+                (&desc.geometry, self.make_graphics(desc, formats))
+            }
+        };
+        self.gpu.own(named_for.shader.name, made?)
     }
 
     fn module(&self, compiled: Compiled) -> Result<Owned<vk::ShaderModule>> {
-        let variant = compiled.shader.spirv.iter().find(|(bits, _)| *bits == compiled.bits);
-        let words =
-            variant.and_then(|(_, bytes)| ash::util::read_spv(&mut Cursor::new(bytes)).ok());
-        let words = words.expect("build.rs compiles every variant");
+        let words = compiled.spirv();
         let info = vk::ShaderModuleCreateInfo::default().code(&words);
         // SAFETY: shaderc made this SPIR-V for Vulkan 1.3.
-        Ok(self.gpu.own(compiled.shader.name, unsafe {
-            self.gpu.device.create_shader_module(&info, None)?
-        }))
+        let module = unsafe { self.gpu.device.create_shader_module(&info, None)? };
+        self.gpu.own(compiled.shader.name, module)
     }
 
-    fn make_graphics(&self, desc: &GraphicsDesc) -> Result<vk::Pipeline> {
+    fn make_compute(&self, shader: Compiled) -> Result<vk::Pipeline> {
+        let module = self.module(shader)?;
+        let info = vk::ComputePipelineCreateInfo::default()
+            .stage(stage(shader, &module))
+            .layout(self.layout());
+        // SAFETY: the shader was written for this layout.
+        let made = unsafe {
+            self.gpu.device.create_compute_pipelines(vk::PipelineCache::null(), &[info], None)
+        };
+        Ok(made.map_err(|(_, error)| error)?[0])
+    }
+
+    fn make_graphics(&self, desc: &GraphicsDesc, formats: &Formats) -> Result<vk::Pipeline> {
         let shaders = || [Some(desc.geometry), desc.fragment].into_iter().flatten();
         let modules = shaders().map(|shader| self.module(shader)).collect::<Result<Vec<_>>>()?;
         let stages: Vec<_> =
@@ -174,25 +157,31 @@ impl Pipelines {
             .line_width(1.0);
         let samples = vk::PipelineMultisampleStateCreateInfo::default()
             .rasterization_samples(vk::SampleCountFlags::TYPE_1);
-        let writes_depth = desc.depth == DepthUse::Nearer;
+        let writes_depth = matches!(desc.depth, DepthUse::Nearer | DepthUse::Replaced);
         let depth = vk::PipelineDepthStencilStateCreateInfo::default()
             .depth_test_enable(desc.depth != DepthUse::Ignored)
             .depth_write_enable(writes_depth)
             .depth_compare_op(match desc.depth {
                 DepthUse::Nearer => vk::CompareOp::GREATER,
                 DepthUse::Equal => vk::CompareOp::EQUAL,
-                DepthUse::Probe | DepthUse::Ignored => vk::CompareOp::GREATER_OR_EQUAL,
+                DepthUse::Probe => vk::CompareOp::GREATER_OR_EQUAL,
+                DepthUse::Replaced | DepthUse::Ignored => vk::CompareOp::ALWAYS,
             });
-        let writes = desc.color.map(|_| {
-            vk::PipelineColorBlendAttachmentState::default()
-                .color_write_mask(vk::ColorComponentFlags::RGBA)
-        });
-        let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(writes.as_slice());
+        let colors: Vec<_> = formats.colors.into_iter().flatten().collect();
+        let write = vk::PipelineColorBlendAttachmentState::default()
+            .blend_enable(desc.blends)
+            .src_color_blend_factor(vk::BlendFactor::ONE)
+            .src_alpha_blend_factor(vk::BlendFactor::ONE)
+            .dst_color_blend_factor(vk::BlendFactor::ONE_MINUS_SRC_ALPHA)
+            .dst_alpha_blend_factor(vk::BlendFactor::ONE_MINUS_SRC_ALPHA)
+            .color_write_mask(vk::ColorComponentFlags::RGBA);
+        let writes = vec![write; colors.len()];
+        let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&writes);
         let dynamic = vk::PipelineDynamicStateCreateInfo::default()
             .dynamic_states(&[vk::DynamicState::VIEWPORT, vk::DynamicState::SCISSOR]);
         let mut formats = vk::PipelineRenderingCreateInfo::default()
-            .color_attachment_formats(desc.color.as_slice())
-            .depth_attachment_format(DEPTH_FORMAT);
+            .color_attachment_formats(&colors)
+            .depth_attachment_format(formats.depth.unwrap_or_default());
         let info = vk::GraphicsPipelineCreateInfo::default()
             .stages(&stages)
             .vertex_input_state(&vertex_input)

@@ -11,9 +11,10 @@ pub use device::DeviceOptions;
 
 use crate::error::{Error, Result};
 use crate::gpu::Gpu;
+use crate::math::Aabb;
 use crate::renderer::{
     Batch, Counts, CpuCull, FrameStats, GpuMarkers, GpuScene, MarkerDepth, MarkerResults,
-    MarkerSettings, Overflow, Picture, Raster, Renderer, Shot, View,
+    MarkerSettings, Overflow, Picture, Raster, Renderer, Samples, Shot, View,
 };
 use crate::scene::Scene;
 use crate::visibility::Marker;
@@ -59,7 +60,7 @@ impl Headless {
     }
 
     /// The device.
-    pub fn gpu(&self) -> &Gpu {
+    pub fn gpu(&self) -> &Arc<Gpu> {
         &self.gpu
     }
 
@@ -125,7 +126,7 @@ impl Headless {
                         "the device's buffers cannot hold the work of one cluster".into(),
                     )
                 };
-                to_draw.extend(parts.ok_or_else(too_small)?.into_iter().map(Some));
+                to_draw.extend(parts.ok_or_else(too_small)?.into_iter().rev().map(Some));
             }
         }
         Ok(outcome)
@@ -193,6 +194,20 @@ impl Headless {
         self.wait()?;
         // SAFETY: just waited for.
         Ok(unsafe { readback.picture() })
+    }
+
+    /// Counts the pixels at which each box can be seen in the view's last frame, and waits.
+    ///
+    /// # Errors
+    /// As [`Renderer::record_sample_counts`].
+    pub fn count_samples(&mut self, view: &View, boxes: &[Aabb]) -> Result<Vec<Samples>> {
+        // SAFETY: the queue keeps the contract of `Recording`.
+        let readback = self.queue.submit(|recording| unsafe {
+            self.renderer.record_sample_counts(recording, view, boxes)
+        })?;
+        self.wait()?;
+        // SAFETY: just waited for.
+        Ok(unsafe { readback.samples() })
     }
 
     /// Puts markers on the GPU.

@@ -32,12 +32,14 @@ impl Queue {
         // SAFETY: the device was made with one queue of this family.
         let slot = |_| unsafe {
             let info = vk::CommandPoolCreateInfo::default().queue_family_index(family);
-            let pool = gpu.own("frame commands", device.create_command_pool(&info, None)?);
+            let pool = gpu.own("frame commands", device.create_command_pool(&info, None)?)?;
             let info = vk::CommandBufferAllocateInfo::default()
                 .command_pool(pool.handle)
                 .command_buffer_count(1);
-            let fence = gpu
-                .own("frame finished", device.create_fence(&vk::FenceCreateInfo::default(), None)?);
+            let fence = gpu.own(
+                "frame finished",
+                device.create_fence(&vk::FenceCreateInfo::default(), None)?,
+            )?;
             Ok(Slot { command_buffer: device.allocate_command_buffers(&info)?[0], pool, fence })
         };
         let slots = (0..FRAMES_IN_FLIGHT).map(slot).collect::<Result<_>>()?;

@@ -36,6 +36,11 @@ impl Aabb {
         self.union(*other) == *self
     }
 
+    /// Whether the two share a point.
+    pub fn touches(&self, other: &Self) -> bool {
+        !Self { min: self.min.max(other.min), max: self.max.min(other.max) }.is_empty()
+    }
+
     /// The middle of the box.
     pub fn center(&self) -> DVec3 {
         (self.min + self.max) * 0.5

@@ -1,6 +1,6 @@
 //! Cameras and their reverse-Z projections.
 
-use glam::{DAffine3, DMat3, DVec3, Mat4, Quat, UVec2, Vec2, Vec4};
+use glam::{DAffine3, DMat3, DMat4, DVec3, Mat4, Quat, UVec2, Vec2, Vec4};
 
 use super::Aabb;
 use crate::error::{Result, ensure};
@@ -123,18 +123,37 @@ impl Camera {
         Mat4::from_cols(x_row, y_row, z_row, w_row).transpose()
     }
 
-    fn narrowed_range(&self, near: f32, far: f32, height: f32, world: &Aabb) -> (f32, f32) {
+    /// The matrix for a host that shares a depth image with cullet. An orthographic camera's range
+    /// is then not narrowed, so it needs a far plane.
+    pub fn clip_from_world(&self, size: UVec2) -> DMat4 {
+        self.clip_from_view(size, &Aabb::EMPTY).as_dmat4() * DMat4::from(self.view_from_world())
+    }
+
+    /// Maps the world to camera space.
+    pub fn view_from_world(&self) -> DAffine3 {
         let rotation = self.orientation.as_dquat().normalize();
-        let seen =
-            world.transformed(&DAffine3::from_rotation_translation(rotation, self.eye).inverse());
+        DAffine3::from_rotation_translation(rotation, self.eye).inverse()
+    }
+
+    /// From the nearest that anything in `world` is drawn to the farthest, along the view axis.
+    pub(crate) fn depth_range(&self, world: &Aabb) -> Vec2 {
+        let seen = world.transformed(&self.view_from_world());
+        let nearest = (-seen.max.z as f32).max(self.projection.near).min(f32::MAX / 2.0);
+        Vec2::new(nearest, (-seen.min.z as f32).max(nearest.next_up()))
+    }
+
+    fn narrowed_range(&self, near: f32, far: f32, height: f32, world: &Aabb) -> (f32, f32) {
+        let seen = world.transformed(&self.view_from_world());
         let (first, last) = (-seen.max.z as f32, -seen.min.z as f32);
         // Keeps surfaces on the box's faces clear of the planes, whatever the rounding.
         let margin = 0.01 * (first.abs().max(last.abs()) + height);
         let (first, last) = (near.max(first - margin), far.min(last + margin));
         if !world.is_empty() && first < last {
             (first, last)
+        } else if far.is_finite() {
+            (near, far)
         } else {
-            (near, far.min(near + near.abs() + height))
+            (near, near + near.abs() + height)
         }
     }
 }

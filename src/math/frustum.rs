@@ -52,14 +52,18 @@ impl Frustum {
         }
     }
 
+    /// The picture's corners at a distance along the view axis, counter-clockwise from the bottom left.
+    pub fn corners(&self, distance: f64) -> [DVec3; 4] {
+        self.rays.map(|(start, step)| start + step * distance)
+    }
+
     /// The planes for testing boxes inside `world`, whose far side stands in for a missing far plane.
     pub(crate) fn separators(&self, world: &Aabb) -> Separators {
         let [right, up, forward] = self.axes;
         let beyond_world =
             forward.dot(world.center() - self.eye) + forward.abs().dot(world.half_extent());
         let far = self.far.min(beyond_world).max(self.near);
-        let corners =
-            [self.near, far].map(|distance| self.rays.map(|(start, step)| start + step * distance));
+        let corners = [self.near, far].map(|distance| self.corners(distance));
         let planes_along = |axis: DVec3| {
             let heights = corners.as_flattened().iter().map(|corner| corner.dot(axis));
             let (low, high) = heights.fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), h| {

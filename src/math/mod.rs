@@ -3,8 +3,10 @@
 mod bounds;
 mod camera;
 mod frustum;
+mod neighbours;
 
 pub use bounds::Aabb;
 pub(crate) use bounds::{Sphere, largest_stretch};
 pub use camera::{Camera, Lens, Projection};
 pub use frustum::Frustum;
+pub(crate) use neighbours::gather_neighbours;

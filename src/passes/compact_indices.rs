@@ -3,11 +3,10 @@
 use std::mem::offset_of;
 
 use super::{Inputs, Phase};
-use crate::error::Result;
 use crate::gpu::{Commands, Stage, shaders};
 use crate::layout::SortedWorkgroups;
 
-pub(crate) fn record(commands: &mut Commands, inputs: Inputs, phase: Phase) -> Result<()> {
+pub(crate) fn record(commands: &mut Commands, inputs: Inputs, phase: Phase) {
     commands.pass(c"compact_indices", Stage::Compute, |commands| {
         let workgroups = offset_of!(SortedWorkgroups, per_draw);
         inputs.over_sorted(commands, &shaders::COMPACT_INDICES_COMP, phase.pass(0), workgroups)

@@ -2,9 +2,7 @@
 
 use std::mem::offset_of;
 
-use super::targets::ID_FORMAT;
 use super::{Inputs, Phase};
-use crate::error::Result;
 use crate::gpu::{Attachments, Commands, DepthUse, GraphicsDesc, Stage, Variant, shaders};
 use crate::layout::{ClassDraws, NONE};
 
@@ -15,25 +13,22 @@ pub(crate) fn record(
     phase: Phase,
     from_mesh: bool,
     clear_depth: bool,
-) -> Result<()> {
+) {
     let targets = inputs.targets;
     // IDs name slots of this batch's lists, so those of an earlier batch must go.
-    let clear_color = (phase == Phase::Early).then_some(NONE);
-    let attachments =
-        Attachments { depth: &targets.depth, clear_depth, color: Some(&targets.ids), clear_color };
+    let clear_ids = (phase == Phase::Early).then_some([NONE; 4]);
+    let attachments = Attachments::depth(&targets.depth, clear_depth).and(&targets.ids, clear_ids);
     let geometry =
         if from_mesh { &shaders::HARDWARE_IDS_MESH } else { &shaders::HARDWARE_IDS_VERT };
     let draw = |commands: &mut Commands| {
         for class in inputs.classes() {
-            let variant = Variant { from_mesh, ..inputs.variant(class.is_masked()) };
+            let variant = Variant { from_mesh, ..inputs.depth_variant(class.is_masked()) };
+            let fragment = Some(shaders::HARDWARE_IDS_FRAG.with(variant));
             let pipeline = GraphicsDesc {
-                geometry: geometry.with(variant),
-                fragment: Some(shaders::HARDWARE_IDS_FRAG.with(variant)),
-                color: Some(ID_FORMAT),
-                depth: DepthUse::Nearer,
                 double_sided: class.is_double_sided(),
+                ..GraphicsDesc::new(geometry.with(variant), fragment, DepthUse::Nearer)
             };
-            commands.bind_graphics(&pipeline, phase.pass(class.0))?;
+            commands.bind_graphics(pipeline, phase.pass(class.0));
             if from_mesh {
                 let offset = class.argument_offset(phase, offset_of!(ClassDraws, mesh_workgroups));
                 commands.draw_mesh_indirect(&targets.counters, offset);
@@ -42,7 +37,6 @@ pub(crate) fn record(
                 commands.draw_indirect(&targets.counters, offset);
             }
         }
-        Ok(())
     };
     commands.pass(c"hardware_ids", Stage::Draw, |commands| commands.rendering(attachments, draw))
 }

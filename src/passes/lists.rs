@@ -8,8 +8,8 @@ use crate::error::Result;
 use crate::gpu::{Buffer, Capabilities, Gpu};
 use crate::layout::{
     CLASS_COUNT, CLUSTER_SIZE, CLUSTERS_PER_DRAW, CULL_THREADS, INSTANCE_GROUP_SIZE, IndexedDraw,
-    LIST_CLUSTERS, LIST_COUNT, LIST_HARDWARE, LIST_INSTANCE_GROUPS, LIST_LOD_GROUPS, List,
-    PHASE_COUNT,
+    LIST_BLENDED, LIST_CLUSTERS, LIST_COMPUTE, LIST_COUNT, LIST_HARDWARE, LIST_INSTANCE_GROUPS,
+    LIST_LOD_GROUPS, List, PHASE_COUNT,
 };
 
 const ITEM_BYTES: u32 = 8;
@@ -67,6 +67,10 @@ pub(crate) struct Lists {
     pub capacities: Capacities,
     pub places: [List; LIST_COUNT as usize],
     pub draws_per_class: u32,
+    /// Whether opaque clusters can be sorted too, and not only blended ones.
+    pub sorts_all: bool,
+    pub sort_capacity: u32,
+    pub sort_keys: Buffer,
     pub items: Buffer,
     pub waiting_members: Buffer,
     pub order: Buffer,
@@ -76,7 +80,7 @@ pub(crate) struct Lists {
 }
 
 impl Lists {
-    pub fn new(gpu: &Arc<Gpu>, capacities: Capacities) -> Result<Self> {
+    pub fn new(gpu: &Arc<Gpu>, capacities: Capacities, sorts_all: bool) -> Result<Self> {
         let mut item_count = 0;
         let places = std::array::from_fn(|list| {
             let list = list as u32;
@@ -85,7 +89,8 @@ impl Lists {
                 LIST_HARDWARE | LIST_LOD_GROUPS | LIST_CLUSTERS => CULL_THREADS,
                 _ => 1,
             };
-            let (first, capacity) = (item_count, capacities.of(list));
+            let is_used = list != LIST_BLENDED + 1;
+            let (first, capacity) = (item_count, if is_used { capacities.of(list) } else { 0 });
             item_count += capacity;
             List { first, capacity, items_per_workgroup, unused: 0 }
         });
@@ -94,6 +99,8 @@ impl Lists {
         let draw_count = draws_per_class * CLASS_COUNT * PHASE_COUNT;
         // One whole cluster's counting indices come first.
         let triangle_count = CLUSTER_SIZE + capacities.indexed_triangles;
+        let opaque = capacities.of(LIST_HARDWARE).max(capacities.of(LIST_COMPUTE));
+        let sort_capacity = capacities.of(LIST_BLENDED).max(if sorts_all { opaque } else { 0 });
 
         let buffer = |name, count: u32, bytes_each: u32, usage| {
             Buffer::storage(gpu, name, u64::from(count) * u64::from(bytes_each), usage)
@@ -102,6 +109,9 @@ impl Lists {
             capacities,
             places,
             draws_per_class,
+            sorts_all,
+            sort_capacity,
+            sort_keys: buffer("sort keys", 2 * sort_capacity, 16, Usage::empty())?,
             items: buffer("work lists", item_count, ITEM_BYTES, Usage::empty())?,
             waiting_members: buffer(
                 "waiting members",
@@ -133,7 +143,7 @@ impl Lists {
 
     pub fn bytes(&self) -> u64 {
         let Self { items, waiting_members, order, triangle_masks, indices, draws, .. } = self;
-        [items, waiting_members, order, triangle_masks, indices, draws]
+        [&self.sort_keys, items, waiting_members, order, triangle_masks, indices, draws]
             .map(|buffer| buffer.bytes)
             .iter()
             .sum()

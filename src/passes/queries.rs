@@ -1,43 +1,46 @@
-//! Native occlusion queries on the boxes of instance groups, with their results left on the GPU.
+//! Native occlusion queries on boxes, against the depth image.
 
-use super::{Inputs, Phase};
-use crate::error::Result;
-use crate::gpu::{Attachments, Commands, DepthUse, GraphicsDesc, Stage, Variant, shaders};
+use ash::vk::{self, QueryControlFlags};
+
+use super::{Inputs, Targets};
+use crate::gpu::{Attachments, Buffer, Commands, DepthUse, GraphicsDesc, Shader, Stage, shaders};
 use crate::layout::BOX_CORNER_COUNT;
 
-/// Tests against the depth image, which must hold the early phase's depth.
-pub(crate) fn record(commands: &mut Commands, inputs: Inputs) -> Result<()> {
-    let (targets, groups, span) =
-        (inputs.targets, inputs.contents.instance_groups, inputs.contents.groups_per_query());
-    if groups == 0 {
-        return Ok(());
-    }
-    let (pool, count) = (targets.queries.handle, groups.div_ceil(span));
-    let attachments =
-        Attachments { depth: &targets.depth, clear_depth: false, color: None, clear_color: None };
-    let pipeline = GraphicsDesc {
-        geometry: shaders::QUERIES_VERT.with(Variant::default()),
-        fragment: None,
-        color: None,
-        depth: DepthUse::Probe,
-        double_sided: false,
-    };
+fn probe(targets: &Targets, boxes: &'static Shader) -> (Attachments, GraphicsDesc) {
+    let pipeline = GraphicsDesc::new(boxes.plain(), None, DepthUse::Probe);
+    (Attachments::depth(&targets.depth, false), GraphicsDesc { double_sided: false, ..pipeline })
+}
+
+/// Tests the boxes of instance groups, and leaves the results on the GPU.
+pub(crate) fn record(commands: &mut Commands, inputs: Inputs) {
+    let (targets, groups) = (inputs.targets, inputs.contents.queried_groups());
+    let (end, span) = (groups.end, inputs.contents.groups_per_query());
+    let runs = groups.step_by(span as usize).map(move |first| first..end.min(first + span));
     commands.pass(c"queries", Stage::Draw, |commands| {
-        commands.reset_queries(pool, count);
-        commands.rendering(attachments, |commands| {
-            commands.bind_graphics(&pipeline, Phase::Late.pass(0))?;
-            for query in 0..count {
-                commands.draw_in_query(
-                    pool,
-                    query,
-                    BOX_CORNER_COUNT,
-                    query * span..groups.min((query + 1) * span),
-                );
-            }
-            Ok(())
-        })?;
-        commands.barrier(Stage::Transfer);
-        commands.copy_query_results(pool, count, &targets.query_results);
-        Ok(())
-    })
+        commands.draw_in_queries(
+            probe(targets, &shaders::QUERIES_VERT),
+            (targets.queries.handle, QueryControlFlags::empty()),
+            BOX_CORNER_COUNT,
+            runs,
+            &targets.query_results,
+        );
+    });
+}
+
+/// Counts the visible samples of each of the job's boxes exactly.
+pub(crate) fn record_counts(
+    commands: &mut Commands,
+    targets: &Targets,
+    (pool, count): (vk::QueryPool, u32),
+    results: &Buffer,
+) {
+    commands.pass(c"count_samples", Stage::Draw, |commands| {
+        commands.draw_in_queries(
+            probe(targets, &shaders::COUNT_SAMPLES_VERT),
+            (pool, QueryControlFlags::PRECISE),
+            BOX_CORNER_COUNT,
+            (0..count).map(|nth| nth..nth + 1),
+            results,
+        );
+    });
 }

@@ -9,15 +9,21 @@ use super::GpuScene;
 pub struct Batch {
     pub(super) instances: Range<u32>,
     pub(super) clusters: Range<u32>,
+    pub(super) opaque: bool,
+    pub(super) blended: bool,
     pub(super) continues: bool,
 }
 
 impl Batch {
     /// The whole of `scene`, starting a new picture.
     pub fn whole(scene: &GpuScene) -> Self {
+        let mut world = scene.world();
+        let ((instances, clusters), blended) = (world.ends(), world.has_blended());
         Self {
-            instances: 0..scene.bvh.len() as u32,
-            clusters: 0..scene.cluster_count,
+            instances: 0..instances,
+            clusters: 0..clusters,
+            opaque: true,
+            blended,
             continues: false,
         }
     }
@@ -29,13 +35,18 @@ impl Batch {
     }
 
     /// Cuts the batch into about `parts`, by instances and, within one instance, by clusters.
-    /// `None` if it is down to one cluster.
+    /// `None` if it is down to one cluster. Draw them in order: blended surfaces come last.
     pub fn split(&self, parts: u32) -> Option<Vec<Self>> {
         let cut = |range: &Range<u32>| {
             let (each, end) = ((range.len() as u32).div_ceil(parts.max(2)), range.end);
             range.clone().step_by(each as usize).map(move |start| start..end.min(start + each))
         };
-        if self.instances.len() > 1 {
+        if self.opaque && self.blended {
+            Some(vec![
+                Self { blended: false, ..self.clone() },
+                Self { opaque: false, ..self.clone() },
+            ])
+        } else if self.instances.len() > 1 {
             Some(cut(&self.instances).map(|instances| Self { instances, ..self.clone() }).collect())
         } else if self.clusters.len() > 1 {
             Some(cut(&self.clusters).map(|clusters| Self { clusters, ..self.clone() }).collect())

@@ -33,7 +33,7 @@ impl Renderer {
         &mut self,
         mut run: impl FnMut(&mut dyn FnMut(vk::CommandBuffer) -> Result<()>) -> Result<()>,
     ) -> Result<Raster> {
-        let capabilities = self.gpu.capabilities.clone();
+        let capabilities = self.context.gpu.capabilities.clone();
         let has_choice = capabilities.compute_raster || capabilities.mesh_shaders;
         if !has_choice || capabilities.device_type == vk::PhysicalDeviceType::CPU {
             self.auto = Raster::Indirect;

@@ -2,15 +2,13 @@
 
 use std::sync::Arc;
 
-use ash::vk::{self, BufferUsageFlags as Usage};
+use ash::vk::BufferUsageFlags as Usage;
 use glam::DVec3;
 use rayon::prelude::*;
 
 use super::{Recording, Renderer, View};
 use crate::error::{Error, Result, ensure};
-use crate::gpu::{
-    Buffer, Commands, Descriptor, DescriptorSet, Gpu, Memory, Queries, SetLayout, Stage,
-};
+use crate::gpu::{Buffer, Commands, Descriptor, Gpu, Stage, Timeline};
 use crate::layout::{
     self, MARKER_ON_SCREEN, MARKER_THREADS, MARKER_UNHIDDEN, MarkerJob, MarkerState,
 };
@@ -64,13 +62,7 @@ pub struct MarkerSettings {
 /// A depth image of the caller's to test against, such as one with translucent surfaces in it.
 /// It has the view's size, and the depths of [`Camera::clip_from_view`](crate::math::Camera::clip_from_view)
 /// for the scene's [`bounds`](super::GpuScene::bounds).
-#[derive(Clone, Copy, Debug)]
-pub struct MarkerDepth {
-    /// A view of it for sampling.
-    pub view: vk::ImageView,
-    /// The layout that it is in.
-    pub layout: vk::ImageLayout,
-}
+pub type MarkerDepth = super::SampledDepth;
 
 /// A marker on the screen.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -91,7 +83,11 @@ pub struct MarkerResults {
 }
 
 /// [`MarkerResults`] on their way from the GPU.
-pub struct MarkerReadback(Arc<(Queries, Buffer)>, usize);
+pub struct MarkerReadback {
+    timeline: Timeline,
+    states: Arc<Buffer>,
+    count: usize,
+}
 
 impl MarkerReadback {
     /// Copies the results out. This does not block.
@@ -102,7 +98,6 @@ impl MarkerReadback {
     /// # Safety
     /// The frame that recorded the test has finished.
     pub unsafe fn results(&self) -> Result<MarkerResults> {
-        let (queries, states) = &*self.0;
         let unpack = |&MarkerState { pixel, distance, flags }| {
             let tested = TestedMarker {
                 point: ScreenPoint { pixel, distance },
@@ -111,16 +106,10 @@ impl MarkerReadback {
             (flags & MARKER_ON_SCREEN != 0).then_some(tested)
         };
         Ok(MarkerResults {
-            markers: states.read(self.1).iter().map(unpack).collect(),
-            passes: queries.pass_times()?,
+            markers: self.states.read(self.count).iter().map(unpack).collect(),
+            passes: self.timeline.pass_times()?,
         })
     }
-}
-
-pub(super) fn set_layout(gpu: &Arc<Gpu>) -> Result<SetLayout> {
-    let mut types = vec![vk::DescriptorType::STORAGE_BUFFER; layout::BINDING_MARKER_DEPTH as usize];
-    types.push(vk::DescriptorType::SAMPLED_IMAGE);
-    SetLayout::new(gpu, "markers", &types, 0)
 }
 
 impl Renderer {
@@ -148,8 +137,8 @@ impl Renderer {
             size_px: u32::from(size_px.x) | u32::from(size_px.y) << u16::BITS,
             color: u32::from_le_bytes([r, g, b, 0]),
         };
-        let (gpu, packed): (_, Vec<_>) = (&self.gpu, markers.par_iter().map(pack).collect());
-        let staging = Buffer::staging(gpu, "marker upload", bytemuck::cast_slice(&packed))?;
+        let (gpu, packed): (_, Vec<_>) =
+            (&self.context.gpu, markers.par_iter().map(pack).collect());
         let buffer =
             |name, bytes: usize| Buffer::storage(gpu, name, bytes as u64, Usage::INDIRECT_BUFFER);
         let storage = Arc::new(Storage {
@@ -164,13 +153,13 @@ impl Renderer {
             drawn: buffer("drawn markers", markers.len() * size_of::<u32>())?,
         });
 
-        // SAFETY: the caller's contract; `in_flight` holds what the commands use.
-        let mut commands =
-            unsafe { Commands::new(gpu, recording.command_buffer, &mut self.marker_pipelines) };
+        let mut commands = Commands::new(&mut self.context);
+        let staged = commands.staged(&packed)?;
         commands.barrier(Stage::Transfer);
-        commands.copy(&staging, &storage.markers);
-        commands.finish();
-        self.in_flight.hold(recording.frame_number, (staging, storage.clone()), None);
+        commands.copy(&staged, &storage.markers, size_of_val(&packed[..]) as u64);
+        commands.hold(storage.clone());
+        // SAFETY: the caller's contract.
+        unsafe { self.in_flight.play(commands, recording, None)? };
         Ok(GpuMarkers { storage, origin, count: markers.len() as u32 })
     }
 
@@ -190,8 +179,8 @@ impl Renderer {
         settings: MarkerSettings,
         depth: Option<MarkerDepth>,
     ) -> Result<MarkerReadback> {
-        let (gpu, frame, storage) = (&self.gpu, self.last_frame(view)?, &markers.storage);
-        ensure!(Arc::ptr_eq(&storage.gpu, gpu), "the markers are on another device");
+        let (frame, storage) = (self.last_frame(view)?, &markers.storage);
+        ensure!(Arc::ptr_eq(&storage.gpu, frame.gpu()), "the markers are on another device");
         let targets = &frame.storage.targets;
         let own_depth = depth.map_or(Descriptor::Image(&targets.depth), |depth| {
             Descriptor::View(depth.view, depth.layout)
@@ -202,12 +191,11 @@ impl Renderer {
             (layout::BINDING_MARKER_STATES, Descriptor::Buffer(&storage.states)),
             (layout::BINDING_MARKER_COUNTS, Descriptor::Buffer(&storage.counts)),
             (layout::BINDING_DRAWN_MARKERS, Descriptor::Buffer(&storage.drawn)),
-            (layout::BINDING_MARKER_DEPTH, own_depth),
+            (layout::JOB_IMAGE, own_depth),
         ];
-        let set = DescriptorSet::new(gpu, "markers", &self.marker_layout, &bindings)?;
         let job = MarkerJob {
             draw: [0, 1, 0, 0],
-            origin: (markers.origin - frame.camera.eye).as_vec3(),
+            origin: (markers.origin - frame.seen_from.camera.eye).as_vec3(),
             bias: settings.bias,
             count: markers.count,
             drawn_flags: match settings.draw {
@@ -216,34 +204,20 @@ impl Renderer {
                 DrawMarkers::TintHidden => MARKER_ON_SCREEN,
             },
             has_own_depth: depth.is_some().into(),
-            far: frame.camera.projection.far.unwrap_or(f32::MAX),
+            far: frame.seen_from.camera.projection.far.unwrap_or(f32::MAX),
         };
-        let read_count = if settings.read_back { markers.count as usize } else { 0 };
-        let states = Buffer::new(
-            gpu,
-            "marker readback",
-            (read_count * size_of::<MarkerState>()) as u64,
-            Memory::Readback,
-        )?;
-        let mut queries = Queries::new(gpu)?;
+        let count = if settings.read_back { markers.count as usize } else { 0 };
 
-        // SAFETY: the caller's contract; `in_flight` holds what the commands use.
-        let mut commands =
-            unsafe { Commands::new(gpu, recording.command_buffer, &mut self.marker_pipelines) };
-        commands.bind_sets([&frame.storage.set, &set]);
-        commands.start_timing(&mut queries);
-        passes::markers::record(&mut commands, targets, &storage.job, &job)?;
-        if settings.read_back {
-            commands.barrier(Stage::Transfer);
-            commands.copy(&storage.states, &states);
-        }
-        commands.finish();
-        let results = Arc::new((queries, states));
-        self.in_flight.hold(
-            recording.frame_number,
-            (frame.clone(), storage.clone(), set, results.clone()),
-            None,
-        );
-        Ok(MarkerReadback(results, read_count))
+        let mut commands = Commands::new(&mut self.context);
+        frame.resume(&mut commands);
+        commands.hold(storage.clone());
+        commands.bind_job("markers", &bindings)?;
+        commands.start_timing()?;
+        passes::markers::record(&mut commands, targets, &storage.job, &job);
+        let timeline = commands.stop_timing();
+        let states = commands.read_back(&storage.states, count * size_of::<MarkerState>())?;
+        // SAFETY: the caller's contract.
+        unsafe { self.in_flight.play(commands, recording, None)? };
+        Ok(MarkerReadback { timeline, states, count })
     }
 }

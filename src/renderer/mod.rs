@@ -3,16 +3,22 @@
 mod batch;
 mod calibrate;
 mod cpu_culls;
+mod cull_only;
 mod frame;
 mod gpu_scene;
 mod in_flight;
 mod markers;
-mod packing;
+mod outlines;
 mod picture;
+mod plan;
+mod record;
+mod samples;
 mod settings;
+mod shadows;
 mod sizing;
 mod stats;
-mod textures;
+mod storage;
+mod target;
 mod uniform;
 mod view;
 
@@ -21,24 +27,32 @@ use std::sync::Arc;
 use ash::vk;
 
 pub use batch::Batch;
+pub use cull_only::{DrawList, IndexedDraws, SampledDepth};
 pub use gpu_scene::{GpuScene, SceneMemory};
 pub use markers::{
     DrawMarkers, GpuMarkers, MAX_MARKERS, MarkerDepth, MarkerReadback, MarkerResults,
     MarkerSettings, TestedMarker,
 };
 pub use picture::{Differences, Picture, Readback};
-pub use settings::{Culls, Raster, Settings};
+pub use samples::{MAX_COUNTED_BOXES, SampleReadback, Samples};
+pub use settings::{Culls, Raster, Settings, Show};
 pub use sizing::ListLimits;
 pub use stats::{Counts, CpuCull, FrameStats, Funnel, Overflow};
+pub use target::Target;
 pub use view::{MAX_SIZE_PX, View, ViewImages};
 
+pub use crate::passes::host::HostImage;
+
 use crate::error::{Error, Result, ensure};
-use crate::gpu::{Buffer, Commands, Gpu, Memory, Pipelines, SetLayout, Stage};
+use crate::gpu::{Commands, Context, Gpu, SetLayout};
 use crate::math::Camera;
-use crate::passes::{self, Inputs, Targets};
+use crate::passes::{self, Targets};
 use crate::scene::Scene;
-use in_flight::{InFlight, Report};
-use view::Drawn;
+use gpu_scene::SceneStorage;
+use in_flight::InFlight;
+use plan::Plan;
+use storage::ViewStorage;
+use view::Request;
 
 /// The format of a view's colour image. Its bytes are sRGB-encoded.
 pub const COLOR_FORMAT: vk::Format = passes::COLOR_FORMAT;
@@ -47,12 +61,11 @@ pub const COLOR_FORMAT: vk::Format = passes::COLOR_FORMAT;
 ///
 /// Every `unsafe` method that takes one needs all of this to hold:
 /// - It is recording, outside a render pass, for a queue with graphics and compute.
-/// - It is submitted to that queue, after those that were recorded into before it, unless the
-///   method fails; then it is discarded.
+/// - It is submitted to that queue, after those that were recorded into before it.
 /// - The [`Renderer`] is not dropped before it has finished.
 ///
 /// The commands start and end with a full memory barrier, and leave other pipelines, descriptor
-/// sets and dynamic state bound.
+/// sets and dynamic state bound. A method that fails has recorded nothing, and changed nothing.
 #[derive(Clone, Copy, Debug)]
 pub struct Recording {
     /// The command buffer.
@@ -74,14 +87,15 @@ pub struct Shot<'a> {
 
 /// The pipelines for one device, and what frames in flight still use.
 pub struct Renderer {
-    gpu: Arc<Gpu>,
     in_flight: InFlight,
-    pipelines: Pipelines,
-    marker_pipelines: Pipelines,
-    marker_layout: SetLayout,
-    view_layout: SetLayout,
-    scene_layout: SetLayout,
+    context: Context,
+    layouts: SetLayouts,
     auto: Raster,
+}
+
+struct SetLayouts {
+    view: SetLayout,
+    scene: SetLayout,
 }
 
 impl Renderer {
@@ -90,21 +104,16 @@ impl Renderer {
     /// # Errors
     /// Vulkan fails.
     pub fn new(gpu: &Arc<Gpu>) -> Result<Self> {
-        let (view_layout, scene_layout) = (View::set_layout(gpu)?, GpuScene::set_layout(gpu)?);
-        let marker_layout = markers::set_layout(gpu)?;
+        let (view, scene) = (ViewStorage::set_layout(gpu)?, SceneStorage::set_layout(gpu)?);
         Ok(Self {
-            gpu: gpu.clone(),
             in_flight: InFlight::default(),
-            pipelines: Pipelines::new(gpu, &[&view_layout, &scene_layout])?,
-            marker_pipelines: Pipelines::new(gpu, &[&view_layout, &marker_layout])?,
-            marker_layout,
-            view_layout,
-            scene_layout,
+            context: Context::new(gpu, &view, &scene)?,
+            layouts: SetLayouts { view, scene },
             auto: if gpu.capabilities.compute_raster { Raster::Mixed } else { Raster::Indirect },
         })
     }
 
-    /// Records the copies that put `scene` on the GPU. Later commands can draw it.
+    /// Records the copies that put `scene` on the GPU. [`GpuScene::new`] leaves them to its first frame.
     ///
     /// # Errors
     /// The scene passes a limit of the device, or memory runs out.
@@ -116,20 +125,18 @@ impl Renderer {
         recording: Recording,
         scene: &Scene,
     ) -> Result<GpuScene> {
-        // SAFETY: the caller's contract; `in_flight` holds what the commands use.
-        let mut commands =
-            unsafe { Commands::new(&self.gpu, recording.command_buffer, &mut self.pipelines) };
-        commands.barrier(Stage::Transfer);
-        let (uploaded, staging) =
-            commands.labelled(c"cullet upload", Stage::Transfer, |commands| {
-                GpuScene::upload(&self.gpu, commands, &self.scene_layout, scene)
-            })?;
-        commands.barrier(Stage::Outside);
-        self.in_flight.hold(recording.frame_number, (staging, uploaded.storage.clone()), None);
+        let uploaded = GpuScene::new(&self.context.gpu, scene)?;
+        let (mut world, mut commands) = (uploaded.world(), Commands::new(&mut self.context));
+        let snapshot = world.record_changes(&mut commands, &self.layouts.scene, scene.lighting)?;
+        // SAFETY: the caller's contract.
+        unsafe { self.in_flight.play(commands, recording, None)? };
+        world.commit(&snapshot);
+        drop(world);
         Ok(uploaded)
     }
 
-    /// Records one frame of `view`. With the default culls, its cost on the CPU does not depend on the scene.
+    /// Records one frame into the view's own images, after whatever has changed in the scene.
+    /// With the default culls, its cost on the CPU depends only on those changes.
     ///
     /// # Errors
     /// The camera, size or settings are invalid, the device lacks the raster path, or memory runs out.
@@ -144,6 +151,29 @@ impl Renderer {
     ) -> Result<()> {
         // SAFETY: the caller's contract.
         unsafe { self.record_batch(recording, view, shot, None) }
+    }
+
+    /// The same, and then puts the picture into the host's images.
+    ///
+    /// # Errors
+    /// As [`Self::record`], or the target's formats or layouts cannot be used.
+    ///
+    /// # Safety
+    /// See [`Recording`]. The images are as [`HostImage`] says, hold the view at the target's offset,
+    /// and last until the commands have finished.
+    pub unsafe fn record_to(
+        &mut self,
+        recording: Recording,
+        view: &mut View,
+        shot: &Shot,
+        target: &Target,
+    ) -> Result<()> {
+        let request = self.request(view, shot)?;
+        target.validate(&self.context.gpu.capabilities, view.size, shot)?;
+        let request =
+            Request { target: Some(*target), shares_depth: target.depth.is_some(), ..request };
+        // SAFETY: the caller's contract.
+        unsafe { self.record_frame(recording, view, shot.scene, request) }
     }
 
     /// Records a frame that draws only `batch`, for pictures whose frames lose geometry at any list
@@ -161,64 +191,9 @@ impl Renderer {
         shot: &Shot,
         batch: Option<&Batch>,
     ) -> Result<()> {
-        let raster = self.choose_raster(view, shot)?;
-        let storage = view.storage_for(&self.gpu, &self.view_layout, shot.scene, raster)?;
-        let last =
-            view.drawn.as_ref().filter(|last| Arc::ptr_eq(&last.storage.targets, &storage.targets));
-        let clip_from_view = shot.camera.clip_from_view(view.size, &shot.scene.bounds());
-        let history = last.filter(|last| !last.is_cut_to(shot)).and_then(|last| last.history);
-        let uniform = uniform::frame_uniform(
-            &self.gpu.capabilities,
-            shot,
-            &storage,
-            clip_from_view,
-            history,
-            batch,
-        );
-        let (cpu_members, cpu_culls) = cpu_culls::run(&self.gpu, shot, view.size)?;
-        let plan = frame::Plan {
-            inputs: Inputs {
-                targets: &storage.targets,
-                lists: &storage.lists,
-                contents: shot.scene.contents,
-            },
-            uniform: &uniform,
-            cpu_members: cpu_members.as_ref(),
-            settings: Settings { raster, ..shot.settings },
-            mesh_shaders: self.gpu.capabilities.mesh_shaders,
-            new_targets: last.is_none(),
-            clears: last.is_none() || !batch.is_some_and(|batch| batch.continues),
-        };
-
-        let mut meter = self.in_flight.take_meter(&self.gpu)?;
-        // SAFETY: the caller's contract; `in_flight` holds what the commands use.
-        let mut commands =
-            unsafe { Commands::new(&self.gpu, recording.command_buffer, &mut self.pipelines) };
-        commands.bind_sets([&storage.set, &shot.scene.storage.set]);
-        commands.start_timing(&mut meter.queries);
-        commands.labelled(c"cullet frame", Stage::Outside, |commands| plan.record(commands))?;
-        commands.barrier(Stage::Transfer);
-        commands.copy(&storage.targets.counters, &meter.counters);
-        commands.finish();
-
-        let report = Report {
-            meter,
-            raster,
-            cpu_culls,
-            capacities: storage.lists.capacities,
-            demand: view.asked.clone(),
-        };
-        let history = shot.settings.culls.hiz.then_some(uniform.now);
-        let drawn = Drawn {
-            storage,
-            scene: shot.scene.storage.clone(),
-            camera: shot.camera,
-            clip_from_view,
-            history,
-        };
-        self.in_flight.hold(recording.frame_number, (drawn.clone(), cpu_members), Some(report));
-        view.drawn = Some(drawn);
-        Ok(())
+        let request = Request { batch: batch.cloned(), ..self.request(view, shot)? };
+        // SAFETY: the caller's contract.
+        unsafe { self.record_frame(recording, view, shot.scene, request) }
     }
 
     /// Whether the view's next frame would have other lists than its last, as after an overflow.
@@ -226,20 +201,23 @@ impl Renderer {
     /// # Errors
     /// As [`Self::record`].
     pub fn lists_will_grow(&self, view: &View, shot: &Shot) -> Result<bool> {
-        let next = view.capacities(&self.gpu, shot.scene, self.choose_raster(view, shot)?);
-        Ok(self.last_frame(view)?.storage.lists.capacities != next)
+        let raster = self.request(view, shot)?.settings.raster;
+        self.last_frame(view)?;
+        Ok(view.lists_will_grow(&self.context.gpu, shot.scene.world().worst_case(), raster))
     }
 
-    fn choose_raster(&self, view: &View, shot: &Shot) -> Result<Raster> {
-        let (device, Settings { raster, lod_error_px, .. }) =
-            (&self.gpu.capabilities, shot.settings);
-        ensure!(Arc::ptr_eq(&shot.scene.storage.gpu, &self.gpu), "the scene is on another device");
+    /// Checks a shot, and chooses its raster path.
+    fn request(&self, view: &View, shot: &Shot) -> Result<Request> {
+        let (gpu, Settings { raster, lod_error_px, frozen, .. }) =
+            (&self.context.gpu, shot.settings);
+        let device = &gpu.capabilities;
+        ensure!(Arc::ptr_eq(&shot.scene.world().gpu, gpu), "the scene is on another device");
         ensure!(
             lod_error_px >= 0.0 && lod_error_px.is_finite(),
             "the LOD error must be 0 or more, not {lod_error_px}"
         );
-        shot.camera.validate()?;
-        view.check_size(&self.gpu)?;
+        frozen.iter().chain([&shot.camera]).try_for_each(Camera::validate)?;
+        view.check_size(gpu)?;
         if let Some(feature) = raster.missing_feature(device) {
             return Err(Error::Unsupported(format!(
                 "{} lacks {feature}, which the {raster} path needs",
@@ -248,11 +226,12 @@ impl Renderer {
         }
         let fits =
             Targets::visibility_bytes(view.size) <= device.limits.max_storage_buffer_range.into();
-        Ok(match raster {
+        let raster = match raster {
             Raster::Auto if fits || !self.auto.rasterisers().compute => self.auto,
             Raster::Auto => Raster::Indirect,
             fixed => fixed,
-        })
+        };
+        Ok(Request::new(shot.camera, Settings { raster, ..shot.settings }))
     }
 
     /// Completes the depth image of the view's last frame, which the compute rasteriser does not
@@ -264,51 +243,16 @@ impl Renderer {
     /// # Safety
     /// See [`Recording`].
     pub unsafe fn record_depth(&mut self, recording: Recording, view: &View) -> Result<()> {
-        let drawn = self.last_frame(view)?;
-
-        // SAFETY: the caller's contract; `in_flight` holds what the commands use.
-        let mut commands =
-            unsafe { Commands::new(&self.gpu, recording.command_buffer, &mut self.pipelines) };
-        commands.bind_sets([&drawn.storage.set, &drawn.scene.set]);
-        passes::export_depth::record(&mut commands, &drawn.storage.targets)?;
-        commands.finish();
-        self.in_flight.hold(recording.frame_number, drawn.clone(), None);
-        Ok(())
+        let (plan, mut commands) = (self.last_frame(view)?, Commands::new(&mut self.context));
+        plan.resume(&mut commands);
+        passes::export_depth::record(&mut commands, &plan.storage.targets);
+        // SAFETY: the caller's contract.
+        unsafe { self.in_flight.play(commands, recording, None) }
     }
 
-    /// Records a copy of the view's last frame to the CPU.
-    ///
-    /// # Errors
-    /// As [`Self::record_depth`].
-    ///
-    /// # Safety
-    /// See [`Recording`].
-    pub unsafe fn record_readback(
-        &mut self,
-        recording: Recording,
-        view: &View,
-    ) -> Result<Readback> {
-        let drawn = self.last_frame(view)?;
-        let targets = &drawn.storage.targets;
-        let bytes = targets.size().as_u64vec2().element_product() * 4;
-        let buffer = |name| Buffer::new(&self.gpu, name, bytes, Memory::Readback);
-        let buffers = Arc::new([buffer("colour readback")?, buffer("depth readback")?]);
-        // SAFETY: the caller's contract; `in_flight` holds what the commands use.
-        let mut commands = unsafe {
-            self.record_depth(recording, view)?;
-            Commands::new(&self.gpu, recording.command_buffer, &mut self.pipelines)
-        };
-        commands.barrier(Stage::Transfer);
-        commands.copy_from_image(&targets.color, &buffers[0]);
-        commands.copy_from_image(&targets.depth, &buffers[1]);
-        commands.finish();
-        self.in_flight.hold(recording.frame_number, (drawn.clone(), buffers.clone()), None);
-        Ok(Readback { buffers, size: targets.size(), clip_from_view: drawn.clip_from_view })
-    }
-
-    fn last_frame<'a>(&self, view: &'a View) -> Result<&'a Drawn> {
-        let drawn = view.drawn.as_ref().filter(|drawn| Arc::ptr_eq(&drawn.scene.gpu, &self.gpu));
-        drawn.ok_or_else(|| Error::Invalid("the view has no frame from this device".into()))
+    fn last_frame<'a>(&self, view: &'a View) -> Result<&'a Arc<Plan>> {
+        let last = view.last.as_ref().filter(|last| Arc::ptr_eq(last.gpu(), &self.context.gpu));
+        last.ok_or_else(|| Error::Invalid("the view has no frame from this device".into()))
     }
 
     /// Frees what frames up to `completed_frame` used, lets their views' lists grow, and returns

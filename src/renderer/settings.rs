@@ -3,8 +3,10 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::error::Error;
+use crate::error::{Error, ensure};
 use crate::gpu::Capabilities;
+use crate::layout;
+use crate::math::Camera;
 use crate::passes::Rasterisers;
 
 /// How triangles become pixels.
@@ -79,6 +81,14 @@ pub struct Culls {
     pub bvh: bool,
     /// Groups of instances whose boxes a native occlusion query finds hidden. Off by default.
     pub queries: bool,
+    /// On the CPU, instances behind the largest occluders near the camera. Off by default.
+    pub software: bool,
+    /// On the CPU, static instances that the scene's [PVS](super::GpuScene::set_pvs) says cannot be seen
+    /// from the camera's cell. Being sampled, it alone may miss a few pixels. Off by default.
+    pub pvs: bool,
+    /// As `hiz`, but the early phase's guess comes from a prepass of the largest occluders and the
+    /// last frame's depth, reprojected. Off by default.
+    pub reproject: bool,
 }
 
 impl Culls {
@@ -90,7 +100,29 @@ impl Culls {
         hiz: false,
         bvh: false,
         queries: false,
+        software: false,
+        pvs: false,
+        reproject: false,
     };
+
+    /// Each cull's name, and its switch.
+    pub fn switches(&mut self) -> [(&'static str, &mut bool); 9] {
+        [
+            ("frustum", &mut self.frustum),
+            ("cone", &mut self.cone),
+            ("triangle", &mut self.triangle),
+            ("hiz", &mut self.hiz),
+            ("bvh", &mut self.bvh),
+            ("pvs", &mut self.pvs),
+            ("software", &mut self.software),
+            ("queries", &mut self.queries),
+            ("reproject", &mut self.reproject),
+        ]
+    }
+
+    pub(super) fn uses_pyramid(self) -> bool {
+        self.hiz || self.reproject
+    }
 }
 
 impl Default for Culls {
@@ -106,26 +138,96 @@ impl FromStr for Culls {
     fn from_str(list: &str) -> Result<Self, Error> {
         let mut culls = Self::NONE;
         for name in list.split(',') {
-            match name.trim().to_ascii_lowercase().as_str() {
-                "none" => {}
-                "default" => {
-                    culls = Self { bvh: culls.bvh, queries: culls.queries, ..Self::default() }
-                }
-                "frustum" => culls.frustum = true,
-                "cone" => culls.cone = true,
-                "triangle" => culls.triangle = true,
-                "hiz" => culls.hiz = true,
-                "queries" => culls.queries = true,
-                "bvh" => culls.bvh = true,
-                _ => {
-                    let known = "default, none, frustum, cone, triangle, hiz, bvh and queries";
-                    return Err(Error::Invalid(format!(
-                        "there is no cull {name:?}; there are {known}"
-                    )));
-                }
+            let name = name.trim().to_ascii_lowercase();
+            let mut default = Self::default();
+            let mut is_known = name == "none" || name == "default";
+            for ((own, switch), (_, by_default)) in
+                culls.switches().into_iter().zip(default.switches())
+            {
+                *switch |= own == name || (name == "default" && *by_default);
+                is_known |= own == name;
             }
+            let names = default.switches().map(|(name, _)| name).join(", ");
+            ensure!(is_known, "there is no cull {name:?}; there are default, none, {names}");
         }
         Ok(culls)
+    }
+}
+
+/// What a picture shows.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Show {
+    /// The scene, lit.
+    #[default]
+    Shaded,
+    /// Nothing: there is only depth and, on any path but `indirect`, the visibility buffer.
+    DepthOnly,
+    /// A colour for each cluster.
+    Clusters,
+    /// A colour for each triangle.
+    Triangles,
+    /// A colour for each instance.
+    Instances,
+    /// The level of detail, from red for full detail through yellow and green to blue.
+    Lod,
+    /// How many layers of kept clusters cover each pixel: blue up to 3, magenta at 8, white from 24.
+    Overdraw,
+    /// Blue for the early phase, and orange for the late.
+    Phase,
+    /// Blue for the compute rasteriser, and orange for the hardware.
+    Rasteriser,
+    /// A level of the depth pyramid; level 0 has a texel for 2x2 pixels.
+    Pyramid(u8),
+    /// The buffer of the `software` cull.
+    Occluders,
+    /// The PVS's cells near the camera, with the culling camera's own in orange.
+    PvsCells,
+    /// The boxes of instances whose groups were kept.
+    Bounds,
+}
+
+impl Show {
+    /// All that have a picture, by name.
+    pub const NAMED: [(&str, Self); 12] = [
+        ("shaded", Self::Shaded),
+        ("clusters", Self::Clusters),
+        ("triangles", Self::Triangles),
+        ("instances", Self::Instances),
+        ("lod", Self::Lod),
+        ("overdraw", Self::Overdraw),
+        ("phase", Self::Phase),
+        ("raster", Self::Rasteriser),
+        ("pyramid", Self::Pyramid(2)),
+        ("software", Self::Occluders),
+        ("pvs", Self::PvsCells),
+        ("bounds", Self::Bounds),
+    ];
+
+    pub(super) fn tint(self) -> Option<u32> {
+        match self {
+            Self::Clusters => Some(layout::TINT_CLUSTER),
+            Self::Triangles => Some(layout::TINT_TRIANGLE),
+            Self::Instances => Some(layout::TINT_INSTANCE),
+            Self::Lod => Some(layout::TINT_LOD),
+            Self::Phase => Some(layout::TINT_PHASE),
+            Self::Rasteriser => Some(layout::TINT_RASTERISER),
+            _ => None,
+        }
+    }
+}
+
+impl FromStr for Show {
+    type Err = Error;
+
+    /// Reads one of [`Self::NAMED`], or `pyramid:LEVEL`.
+    fn from_str(name: &str) -> Result<Self, Error> {
+        let name = name.trim().to_ascii_lowercase();
+        let level = name.strip_prefix("pyramid:").and_then(|level| level.parse().ok());
+        let named = || Self::NAMED.iter().find(|(own, _)| *own == name).map(|(_, show)| *show);
+        level.map(Self::Pyramid).or_else(named).ok_or_else(|| {
+            let names = Self::NAMED.map(|(name, _)| name).join(", ");
+            Error::Invalid(format!("expected {names} or pyramid:LEVEL"))
+        })
     }
 }
 
@@ -142,6 +244,16 @@ pub struct Settings {
     pub prepass: bool,
     /// Whether the hardware rasteriser gets its clusters roughly front to back.
     pub front_to_back: bool,
+    /// Whether the sun casts shadows, from up to four cascades.
+    pub shadows: bool,
+    /// What the picture shows.
+    pub show: Show,
+    /// Culls and picks detail for this camera, and shows what is left from the shot's own.
+    pub frozen: Option<Camera>,
+    /// Whether clusters are drawn in an order that is the same on every run and every replay.
+    pub deterministic: bool,
+    /// The most instances in the prepass of the `reproject` cull.
+    pub reproject_occluders: u32,
 }
 
 impl Default for Settings {
@@ -152,6 +264,11 @@ impl Default for Settings {
             lod_error_px: 1.0,
             prepass: true,
             front_to_back: true,
+            shadows: false,
+            show: Show::Shaded,
+            frozen: None,
+            deterministic: false,
+            reproject_occluders: 300,
         }
     }
 }

@@ -1,6 +1,6 @@
 //! How large a view's lists are: enough to start with, growing ahead of what frames ask.
 
-use super::{GpuScene, Overflow, Raster};
+use super::{Overflow, Raster};
 use crate::gpu::Capabilities;
 use crate::layout::{
     CLUSTER_SIZE, Counters, LIST_COMPUTE, LIST_COUNT, LIST_HARDWARE, LIST_INSTANCE_GROUPS,
@@ -33,7 +33,7 @@ impl ListLimits {
     pub(super) fn capacities(
         self,
         device: &Capabilities,
-        scene: &GpuScene,
+        worst_case: Capacities,
         raster: Raster,
         size: glam::UVec2,
         asked: Capacities,
@@ -66,12 +66,10 @@ impl ListLimits {
                 wanted.checked_next_power_of_two().unwrap_or(u32::MAX)
             }
         };
-        [uniform(self.most, CLUSTER_SIZE), Capacities::most(device), scene.worst_case]
-            .into_iter()
-            .fold(
-                uniform(self.initial, TRIANGLES_PER_ITEM).combine(asked, with_headroom),
-                |a, b| a.combine(b, u32::min),
-            )
+        [uniform(self.most, CLUSTER_SIZE), Capacities::most(device), worst_case].into_iter().fold(
+            uniform(self.initial, TRIANGLES_PER_ITEM).combine(asked, with_headroom),
+            |a, b| a.combine(b, u32::min),
+        )
     }
 }
 

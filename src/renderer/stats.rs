@@ -93,6 +93,8 @@ pub struct Counts {
     pub triangles: Funnel,
     /// How many of them the compute rasteriser spread over a workgroup or more.
     pub large_triangles: u64,
+    /// With `reproject`, the instances of its prepass. Its mistakes are what each stage kept late.
+    pub occluders: u64,
     /// Fragment-shader invocations of the forward pass, where it ran and the device counts them.
     pub fragments: Option<u64>,
 }
@@ -119,6 +121,7 @@ impl Counts {
             compute_clusters: listed(layout::LIST_COMPUTE),
             triangles: Funnel::of(counters, layout::STAGE_TRIANGLES),
             large_triangles: listed(layout::LIST_LARGE_TRIANGLES),
+            occluders: counters.occluders.into(),
             fragments,
         }
     }
@@ -133,6 +136,7 @@ impl AddAssign for Counts {
         self.compute_clusters += other.compute_clusters;
         self.triangles += other.triangles;
         self.large_triangles += other.large_triangles;
+        self.occluders += other.occluders;
         self.fragments =
             [self.fragments, other.fragments].into_iter().flatten().reduce(|a, b| a + b);
     }
@@ -172,6 +176,8 @@ pub struct FrameStats {
     pub frame_number: u64,
     /// The path that drew it; never [`Raster::Auto`].
     pub raster: Raster,
+    /// When the GPU began it, in milliseconds since this renderer's first reported frame.
+    pub gpu_start_ms: f64,
     /// Each pass in order, with its GPU time in milliseconds. Most run once in each phase.
     pub passes: Vec<(&'static str, f64)>,
     /// The CPU's culls that were on, in order.

@@ -1,17 +1,20 @@
 //! One camera's pictures over time.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use ash::vk;
 use glam::UVec2;
 
-use super::gpu_scene::SceneStorage;
-use super::{GpuScene, ListLimits, Raster, Shot};
+use super::cull_only::HalfCulled;
+use super::gpu_scene::{Snapshot, World};
+use super::plan::{Plan, Sight};
+use super::storage::ViewStorage;
+use super::{Batch, ListLimits, Raster, Settings, Show, Target, cpu_culls, shadows};
 use crate::error::{Error, Result, ensure};
-use crate::gpu::{Descriptor, DescriptorSet, Gpu, SetLayout};
-use crate::layout::{self, Viewpoint};
-use crate::math::Camera;
-use crate::passes::{Capacities, Lists, Targets};
+use crate::gpu::{Commands, Gpu, SetLayout, lock};
+use crate::layout::{self, Cascade};
+use crate::math::{Aabb, Camera};
+use crate::passes::{COLOR_FORMAT, Capacities, LINEAR_FORMAT, TargetsDesc};
 
 /// The longest side of a picture: the rasterisers' integers are sized for it.
 pub const MAX_SIZE_PX: u32 = 1 << layout::PYRAMID_MAX_LEVELS;
@@ -22,36 +25,47 @@ pub struct View {
     pub size: UVec2,
     /// Bounds on the work lists.
     pub list_limits: ListLimits,
-    pub(super) drawn: Option<Drawn>,
+    /// Whether frames also record which instance is at each pixel.
+    pub instance_ids: bool,
+    pub(super) last: Option<Arc<Plan>>,
+    /// Whether the pyramid holds what the last frame saw.
+    pub(super) has_history: bool,
+    pub(super) half_culled: Option<HalfCulled>,
     pub(super) asked: Arc<Demand>,
+    /// The views that its shadows are drawn in.
+    pub(super) cascades: Vec<View>,
 }
 
-/// What a view's last frame left behind.
-#[derive(Clone)]
-pub(super) struct Drawn {
-    pub storage: ViewStorage,
-    pub scene: Arc<SceneStorage>,
+/// What is wanted of a frame, once it has been checked.
+pub(super) struct Request {
     pub camera: Camera,
-    pub clip_from_view: glam::Mat4,
-    /// Where the pyramid was seen from, if it is to be used.
-    pub history: Option<Viewpoint>,
+    /// Its raster path is not `Auto`.
+    pub settings: Settings,
+    pub batch: Option<Batch>,
+    pub target: Option<Target>,
+    /// Whether the host has depths of its own, so that an orthographic range cannot be narrowed.
+    pub shares_depth: bool,
+    pub cascades: Vec<Cascade>,
 }
 
-impl Drawn {
-    /// After a jump this long, what was visible says less than a guess by size and distance.
-    /// A turn needs no such rule: what it brings into view is known to be unseen.
-    pub fn is_cut_to(&self, shot: &Shot) -> bool {
-        const SHARE_OF_SCENE: f64 = 0.1;
-        self.camera.eye.distance(shot.camera.eye)
-            > SHARE_OF_SCENE * shot.scene.bounds().half_extent().length()
+impl Request {
+    pub fn new(camera: Camera, settings: Settings) -> Self {
+        Self {
+            camera,
+            settings,
+            batch: None,
+            target: None,
+            shares_depth: false,
+            cascades: Vec::new(),
+        }
     }
 }
 
-#[derive(Clone)]
-pub(super) struct ViewStorage {
-    pub set: Arc<DescriptorSet>,
-    pub targets: Arc<Targets>,
-    pub lists: Arc<Lists>,
+/// After a jump this long, what was visible says less than a guess by size and distance.
+/// A turn needs no such rule: what it brings into view is known to be unseen.
+fn is_cut(from: &Camera, to: &Camera, world: &Aabb) -> bool {
+    const SHARE_OF_SCENE: f64 = 0.1;
+    from.eye.distance(to.eye) > SHARE_OF_SCENE * world.half_extent().length()
 }
 
 /// The most that a view's finished frames have asked of each list.
@@ -60,13 +74,14 @@ pub(super) struct Demand(Mutex<Capacities>);
 
 impl Demand {
     pub fn raise(&self, asked: Capacities) -> Capacities {
-        let mut most = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut most = lock(&self.0);
         *most = most.combine(asked, u32::max);
         *most
     }
 }
 
-/// A view's images, in the general layout. They are replaced when its size or raster path changes.
+/// A view's images, in the general layout. They are replaced when its size, its raster path or
+/// what it has to hold changes.
 #[derive(Clone, Copy, Debug)]
 pub struct ViewImages {
     /// The picture, sRGB-encoded, in [`COLOR_FORMAT`](super::COLOR_FORMAT).
@@ -75,54 +90,65 @@ pub struct ViewImages {
     pub depth: vk::Image,
     /// A view of it for sampling.
     pub depth_view: vk::ImageView,
+    /// With [`View::instance_ids`], in `R32_UINT`: one more than the index of each pixel's instance, or 0.
+    pub instance_ids: Option<vk::Image>,
+    /// Sets 0 and 1 for a shader that reads the visibility buffer through `cullet.glsl`.
+    pub sets: [vk::DescriptorSet; 2],
 }
 
 impl View {
     /// A view with no history. Its memory is allocated by its first frame.
     pub fn new(size: UVec2) -> Self {
-        Self { size, list_limits: ListLimits::default(), drawn: None, asked: Arc::default() }
+        Self {
+            size,
+            list_limits: ListLimits::default(),
+            instance_ids: false,
+            last: None,
+            has_history: false,
+            half_culled: None,
+            asked: Arc::default(),
+            cascades: Vec::new(),
+        }
+    }
+
+    /// The same, with [`Self::instance_ids`] on.
+    #[must_use]
+    pub fn with_instance_ids(self) -> Self {
+        Self { instance_ids: true, ..self }
     }
 
     /// Forgets the last frame's depth. A cut is drawn right without this; it only saves a poor guess.
     pub fn reset_history(&mut self) {
-        if let Some(drawn) = &mut self.drawn {
-            drawn.history = None;
-        }
+        self.has_history = false;
+        self.cascades.iter_mut().for_each(Self::reset_history);
     }
 
     /// The images of the last recorded frame.
     pub fn images(&self) -> Option<ViewImages> {
-        let targets = &self.drawn.as_ref()?.storage.targets;
+        let last = self.last.as_ref()?;
+        let targets = &last.storage.targets;
         Some(ViewImages {
             color: targets.color.handle(),
             depth: targets.depth.handle(),
             depth_view: targets.depth.view(),
+            instance_ids: targets.desc.instance_ids.then(|| targets.pixel_instances.handle()),
+            sets: last.sets(),
         })
     }
 
-    /// The GPU memory of the view's images and pyramid.
+    fn sum(&self, bytes: fn(&ViewStorage) -> u64) -> u64 {
+        let views = self.cascades.iter().chain([self]);
+        views.filter_map(|view| Some(bytes(&view.last.as_ref()?.storage))).sum()
+    }
+
+    /// The GPU memory of the view's images and pyramid, and its shadows'.
     pub fn target_bytes(&self) -> u64 {
-        self.drawn.as_ref().map_or(0, |drawn| drawn.storage.targets.bytes())
+        self.sum(|storage| storage.targets.bytes())
     }
 
-    /// The GPU memory of the view's work lists and indices.
+    /// The GPU memory of the view's work lists and indices, and its shadows'.
     pub fn list_bytes(&self) -> u64 {
-        self.drawn.as_ref().map_or(0, |drawn| drawn.storage.lists.bytes())
-    }
-
-    pub(super) fn set_layout(gpu: &Arc<Gpu>) -> Result<SetLayout> {
-        let type_of = |binding| match binding {
-            layout::BINDING_FRAME => vk::DescriptorType::UNIFORM_BUFFER,
-            layout::BINDING_DEPTH | layout::BINDING_IDS => vk::DescriptorType::SAMPLED_IMAGE,
-            layout::BINDING_COLOR => vk::DescriptorType::STORAGE_IMAGE,
-            _ => vk::DescriptorType::STORAGE_BUFFER,
-        };
-        SetLayout::new(
-            gpu,
-            "view",
-            &(0..=layout::BINDING_COLOR).map(type_of).collect::<Vec<_>>(),
-            0,
-        )
+        self.sum(|storage| storage.lists.bytes())
     }
 
     pub(super) fn check_size(&self, gpu: &Gpu) -> Result<()> {
@@ -137,55 +163,80 @@ impl View {
         )
     }
 
-    pub(super) fn capacities(&self, gpu: &Gpu, scene: &GpuScene, raster: Raster) -> Capacities {
+    fn capacities(&self, gpu: &Gpu, worst_case: Capacities, raster: Raster) -> Capacities {
         let asked = self.asked.raise(Capacities::default());
-        self.list_limits.capacities(&gpu.capabilities, scene, raster, self.size, asked)
+        self.list_limits.capacities(&gpu.capabilities, worst_case, raster, self.size, asked)
     }
 
-    /// The last frame's storage, with whatever no longer fits replaced.
-    pub(super) fn storage_for(
+    pub(super) fn lists_will_grow(
         &self,
-        gpu: &Arc<Gpu>,
-        set_layout: &SetLayout,
-        scene: &GpuScene,
+        gpu: &Gpu,
+        worst_case: Capacities,
         raster: Raster,
-    ) -> Result<ViewStorage> {
-        let last = self
-            .drawn
-            .as_ref()
-            .filter(|drawn| Arc::ptr_eq(&drawn.scene.gpu, gpu))
-            .map(|drawn| &drawn.storage);
-        let capacities = self.capacities(gpu, scene, raster);
-        let rasterisers = raster.rasterisers();
-        let targets = last
-            .map(|last| &last.targets)
-            .filter(|t| t.size() == self.size && t.rasterisers == rasterisers);
-        let lists = last.map(|last| &last.lists).filter(|lists| lists.capacities == capacities);
-        if let (Some(last), Some(_), Some(_)) = (last, targets, lists) {
-            return Ok(last.clone());
-        }
+    ) -> bool {
+        let next = self.capacities(gpu, worst_case, raster);
+        self.last.as_ref().is_some_and(|last| last.storage.lists.capacities != next)
+            || self.cascades.iter().any(|cascade| cascade.lists_will_grow(gpu, worst_case, raster))
+    }
 
-        let targets = targets
-            .cloned()
-            .map_or_else(|| Targets::new(gpu, self.size, rasterisers).map(Arc::new), Ok)?;
-        let lists = lists.cloned().map_or_else(|| Lists::new(gpu, capacities).map(Arc::new), Ok)?;
-        let bindings = [
-            (layout::BINDING_FRAME, Descriptor::Buffer(&targets.frame)),
-            (layout::BINDING_COUNTERS, Descriptor::Buffer(&targets.counters)),
-            (layout::BINDING_ITEMS, Descriptor::Buffer(&lists.items)),
-            (layout::BINDING_WAITING_MEMBERS, Descriptor::Buffer(&lists.waiting_members)),
-            (layout::BINDING_ORDER, Descriptor::Buffer(&lists.order)),
-            (layout::BINDING_TRIANGLE_MASKS, Descriptor::Buffer(&lists.triangle_masks)),
-            (layout::BINDING_INDICES, Descriptor::Buffer(&lists.indices)),
-            (layout::BINDING_DRAWS, Descriptor::Buffer(&lists.draws)),
-            (layout::BINDING_PYRAMID, Descriptor::Buffer(&targets.pyramid)),
-            (layout::BINDING_VISIBILITY, Descriptor::Buffer(&targets.visibility)),
-            (layout::BINDING_QUERY_RESULTS, Descriptor::Buffer(&targets.query_results)),
-            (layout::BINDING_DEPTH, Descriptor::Image(&targets.depth)),
-            (layout::BINDING_IDS, Descriptor::Image(&targets.ids)),
-            (layout::BINDING_COLOR, Descriptor::Image(&targets.color)),
-        ];
-        let set = Arc::new(DescriptorSet::new(gpu, "view", set_layout, &bindings)?);
-        Ok(ViewStorage { set, targets, lists })
+    /// Decides the next frame and allocates for it, without changing the view.
+    pub(super) fn plan(
+        &self,
+        commands: &mut Commands,
+        set_layout: &SetLayout,
+        world: &mut World,
+        scene: &Snapshot,
+        request: Request,
+    ) -> Result<Arc<Plan>> {
+        let Request { camera, settings, batch, target, shares_depth, cascades } = request;
+        let gpu = &scene.storage.gpu;
+        let has_color = settings.show != Show::DepthOnly;
+        let holds_light = target.is_some_and(|target| target.holds_light());
+        let desc = TargetsDesc {
+            size: self.size,
+            rasterisers: settings.raster.rasterisers(),
+            color: has_color.then_some(if holds_light { LINEAR_FORMAT } else { COLOR_FORMAT }),
+            instance_ids: self.instance_ids && has_color,
+            shadow_size_px: if settings.shadows && has_color {
+                shadows::size_px(self.size)
+            } else {
+                0
+            },
+        };
+        let last = self.last.as_ref().filter(|last| Arc::ptr_eq(last.gpu(), gpu));
+        let lists =
+            (self.capacities(gpu, scene.worst_case, settings.raster), settings.deterministic);
+        let storage =
+            ViewStorage::new(gpu, set_layout, last.map(|last| &last.storage), desc, lists)?;
+        let last = last.filter(|last| Arc::ptr_eq(&last.storage.targets, &storage.targets));
+
+        let sight = |camera: Camera| {
+            let is_exact = shares_depth && camera.projection.far.is_some();
+            Sight::new(camera, self.size, if is_exact { &Aabb::EMPTY } else { &scene.bounds })
+        };
+        let culler = settings.frozen.unwrap_or(camera);
+        let is_guide =
+            |last: &Sight| self.has_history && !is_cut(&last.camera, &culler, &scene.bounds);
+        let groups = scene.contents.instance_groups;
+        let plan = Arc::new(Plan {
+            storage,
+            scene: scene.clone(),
+            settings,
+            seen_from: sight(camera),
+            culled_from: sight(culler),
+            history: last.map(|last| last.culled_from).filter(is_guide),
+            has_new_targets: last.is_none(),
+            batch,
+            target,
+            cpu: cpu_culls::run(commands, world, (&culler, self.size), &settings, groups)?,
+            cascades,
+        });
+        commands.hold(plan.clone());
+        Ok(plan)
+    }
+
+    /// The plan's commands have been played.
+    pub(super) fn advance(&mut self, plan: Arc<Plan>, has_history: bool) {
+        (self.last, self.has_history, self.half_culled) = (Some(plan), has_history, None);
     }
 }

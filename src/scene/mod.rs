@@ -2,6 +2,7 @@
 
 mod animation;
 pub mod demo;
+mod handle;
 mod lighting;
 mod material;
 
@@ -9,28 +10,14 @@ use glam::DAffine3;
 use rayon::prelude::*;
 
 pub use animation::{Animation, Interpolation, Joint, Rider, Track};
+pub(crate) use handle::Handle;
+pub use handle::{InstanceId, MaterialId, MeshId, TextureId};
 pub use lighting::Lighting;
 pub use material::{ColorSpace, Material, Mipmaps, Sampling, Texture, UvMapping, UvMappings, Wrap};
 
 use crate::error::{Error, Result, ensure};
 use crate::math::{Aabb, Camera};
 use crate::mesh::{Mesh, SourceMesh};
-
-macro_rules! handles {
-    ($($name:ident: $what:literal),+) => {$(
-        #[doc = concat!("Names ", $what, " of the [`Scene`] that returned it.")]
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        pub struct $name(u32);
-
-        impl $name {
-            /// Its position in the scene's list.
-            pub fn index(self) -> usize {
-                self.0 as usize
-            }
-        }
-    )+};
-}
-handles!(MeshId: "a mesh", MaterialId: "a material", TextureId: "a texture", InstanceId: "an instance");
 
 /// The most instances in a scene.
 pub const MAX_INSTANCES: usize = 1 << 24;
@@ -88,12 +75,12 @@ fn push<T>(list: &mut Vec<T>, item: T) -> u32 {
 impl<M> Scene<M> {
     /// Adds a mesh for instances to use.
     pub fn add_mesh(&mut self, mesh: M) -> MeshId {
-        MeshId(push(&mut self.meshes, mesh))
+        MeshId::new(push(&mut self.meshes, mesh), 0)
     }
 
     /// Adds a texture for materials to use.
     pub fn add_texture(&mut self, texture: Texture) -> TextureId {
-        TextureId(push(&mut self.textures, texture))
+        TextureId::new(push(&mut self.textures, texture), 0)
     }
 
     /// Adds a material for instances to use.
@@ -105,7 +92,7 @@ impl<M> Scene<M> {
             material.textures().all(|id| id.index() < self.textures.len()),
             "the material names a texture of another scene"
         );
-        Ok(MaterialId(push(&mut self.materials, material)))
+        Ok(MaterialId::new(push(&mut self.materials, material), 0))
     }
 
     /// Places a mesh in the world.
@@ -125,7 +112,7 @@ impl<M> Scene<M> {
             numbers.iter().all(|&number| (number as f32).is_finite()),
             "the instance's transform is not finite"
         );
-        Ok(InstanceId(push(&mut self.instances, instance)))
+        Ok(InstanceId::new(push(&mut self.instances, instance), 0))
     }
 
     /// The meshes, in the order of their handles.

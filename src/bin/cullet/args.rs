@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
 use cullet::glam::{DVec3, UVec2};
-use cullet::renderer::{Culls, MAX_SIZE_PX, Raster, Settings};
+use cullet::renderer::{Culls, MAX_SIZE_PX, Raster, Settings, Show};
 
 /// Over four hours of flight.
 const MOST_FRAMES: i64 = 1_000_000;
@@ -99,9 +99,23 @@ pub struct Options {
     /// auto, indirect, mesh, compute or mixed
     #[arg(long, value_name = "PATH", default_value = "auto")]
     pub raster: Raster,
-    /// default, none, or a comma-separated list from frustum, cone, triangle, hiz, bvh and queries
+    /// default, none, or a comma-separated list from frustum, cone, triangle, hiz, bvh, pvs,
+    /// software, queries and reproject
     #[arg(long, value_name = "LIST", default_value = "default")]
     pub cull: Culls,
+    /// The most instances in the prepass of the reproject cull
+    #[arg(long, value_name = "N", default_value_t = Settings::default().reproject_occluders)]
+    pub occluders: u32,
+    /// Let the sun cast shadows
+    #[arg(long)]
+    pub shadows: bool,
+    /// shaded, clusters, triangles, instances, lod, overdraw, phase, raster, pyramid[:LEVEL],
+    /// software, pvs or bounds
+    #[arg(long, value_name = "NAME", default_value = "shaded")]
+    pub view: Show,
+    /// Draw clusters in an order that is the same on every run and replay
+    #[arg(long)]
+    pub deterministic: bool,
     /// On the indirect path, shade in one pass with no Z-prepass
     #[arg(long)]
     pub no_prepass: bool,
@@ -127,6 +141,11 @@ impl Options {
             lod_error_px: self.lod,
             prepass: !self.no_prepass,
             front_to_back: !self.no_order,
+            shadows: self.shadows,
+            show: self.view,
+            frozen: None,
+            deterministic: self.deterministic,
+            reproject_occluders: self.occluders,
         }
     }
 }

@@ -37,10 +37,11 @@ impl BvhEdit<'_> {
         // New boxes go at the end: in a hole they would stretch every node above it.
         let slot = bvh.slot(id).unwrap_or_else(|| {
             bvh.slots.resize(bvh.slots.len().max(id as usize + 1), NONE);
-            bvh.slots[id as usize] = bvh.ids.len() as u32;
-            bvh.ids.push(id);
+            let slot = if bvh.keeps_order { id as usize } else { bvh.ids.len() };
+            bvh.ids.resize(bvh.ids.len().max(slot + 1), NONE);
+            (bvh.ids[slot], bvh.slots[id as usize]) = (id, slot as u32);
             bvh.len += 1;
-            bvh.ids.len() - 1
+            slot
         });
         self.write(slot, corners);
         Ok(())
@@ -91,9 +92,9 @@ impl Drop for BvhEdit<'_> {
     fn drop(&mut self) {
         self.refit();
         let bvh = &mut *self.bvh;
-        if bvh.spread > bvh.spread_when_built * MOST_DECAY as f64
-            || bvh.ids.len() > bvh.len * MOST_DECAY
-        {
+        let has_decayed = bvh.spread > bvh.spread_when_built * MOST_DECAY as f64
+            || bvh.ids.len() > bvh.len * MOST_DECAY;
+        if has_decayed && !bvh.keeps_order {
             let entry = |(slot, &id): (usize, &u32)| {
                 (bvh.levels[0].nodes[slot / WIDTH].get(slot % WIDTH), id)
             };

@@ -18,7 +18,7 @@ pub(crate) use walk::{Boxes, Child, NodeId};
 
 use crate::error::{Error, Result, ensure};
 use crate::layout::NONE;
-use crate::math::Aabb;
+use crate::math::{Aabb, gather_neighbours};
 use crate::scene::MAX_INSTANCES;
 
 const WIDTH: usize = 16;
@@ -114,6 +114,8 @@ pub struct Bvh {
     len: usize,
     spread: f64,
     spread_when_built: f64,
+    /// Each box's slot is its number, and the tree is never rebuilt.
+    keeps_order: bool,
 }
 
 impl Bvh {
@@ -128,7 +130,7 @@ impl Bvh {
     }
 
     fn build(mut entries: Vec<(Corners, u32)>) -> Self {
-        gather_neighbours(&mut entries);
+        gather_neighbours(&mut entries, &|([min, max], _)| min * 0.5 + max * 0.5);
         let mut levels = vec![Level::of(entries.iter().map(|(corners, _)| *corners))];
         while let Some(below) = levels.last().filter(|level| level.nodes.len() > 1) {
             levels.push(below.parent());
@@ -137,7 +139,20 @@ impl Bvh {
         let mut slots = vec![NONE; ids.iter().max().map_or(0, |&last| last as usize + 1)];
         (0..).zip(&ids).for_each(|(slot, &id)| slots[id as usize] = slot);
         let spread = levels[0].spread();
-        Self { levels, len: ids.len(), ids, slots, spread, spread_when_built: spread }
+        Self {
+            levels,
+            len: ids.len(),
+            ids,
+            slots,
+            spread,
+            spread_when_built: spread,
+            keeps_order: false,
+        }
+    }
+
+    /// An empty one, for a caller that gives neighbours consecutive numbers.
+    pub(crate) fn in_given_order() -> Self {
+        Self { keeps_order: true, ..Self::build(Vec::new()) }
     }
 
     /// How many boxes it holds.
@@ -156,11 +171,6 @@ impl Bvh {
         Aabb { min: min.as_dvec3(), max: max.as_dvec3() }
     }
 
-    /// The numbers in slot order. As built, every aligned run of 2^N of them is a tight group.
-    pub(crate) fn order(&self) -> &[u32] {
-        &self.ids
-    }
-
     fn slot(&self, id: u32) -> Option<usize> {
         self.slots.get(id as usize).filter(|&&slot| slot != NONE).map(|&slot| slot as usize)
     }
@@ -173,22 +183,4 @@ fn checked(id: u32, bounds: &Aabb) -> Result<Corners> {
         [bounds.min.as_vec3().map(f32::next_down), bounds.max.as_vec3().map(f32::next_up)];
     ensure!(corners.iter().all(|corner| corner.is_finite()), "box {id} is not finite");
     Ok(corners)
-}
-
-/// Splits along the longest axis, always after a power of two.
-fn gather_neighbours(entries: &mut [(Corners, u32)]) {
-    const LEAST_A_TASK: usize = 2048;
-    if entries.len() <= WIDTH {
-        return;
-    }
-    let middle = |([min, max], _): &(Corners, u32)| min * 0.5 + max * 0.5;
-    let [low, high] = entries.iter().map(|entry| [middle(entry); 2]).fold(NO_BOX, union);
-    let (axis, split) = ((high - low).max_position(), entries.len().next_power_of_two() / 2);
-    entries.select_nth_unstable_by(split, |a, b| middle(a)[axis].total_cmp(&middle(b)[axis]));
-    let (first, second) = entries.split_at_mut(split);
-    if split < LEAST_A_TASK {
-        [first, second].into_iter().for_each(gather_neighbours);
-    } else {
-        rayon::join(|| gather_neighbours(first), || gather_neighbours(second));
-    }
 }
