@@ -15,6 +15,7 @@ use crate::gpu::{Commands, Gpu, SetLayout, lock};
 use crate::layout::{self, Cascade};
 use crate::math::{Aabb, Camera};
 use crate::passes::{COLOR_FORMAT, Capacities, LINEAR_FORMAT, TargetsDesc};
+use crate::visibility::OcclusionCuller;
 
 /// The longest side of a picture: the rasterisers' integers are sized for it.
 pub const MAX_SIZE_PX: u32 = 1 << layout::PYRAMID_MAX_LEVELS;
@@ -32,6 +33,8 @@ pub struct View {
     pub(super) has_history: bool,
     pub(super) half_culled: Option<HalfCulled>,
     pub(super) asked: Arc<Demand>,
+    /// Only its memory lasts from frame to frame.
+    occlusion: Mutex<OcclusionCuller>,
     /// The views that its shadows are drawn in.
     pub(super) cascades: Vec<View>,
 }
@@ -107,6 +110,7 @@ impl View {
             has_history: false,
             half_culled: None,
             asked: Arc::default(),
+            occlusion: Mutex::default(),
             cascades: Vec::new(),
         }
     }
@@ -217,7 +221,6 @@ impl View {
         let culler = settings.frozen.unwrap_or(camera);
         let is_guide =
             |last: &Sight| self.has_history && !is_cut(&last.camera, &culler, &scene.bounds);
-        let groups = scene.contents.instance_groups;
         let plan = Arc::new(Plan {
             storage,
             scene: scene.clone(),
@@ -228,7 +231,13 @@ impl View {
             has_new_targets: last.is_none(),
             batch,
             target,
-            cpu: cpu_culls::run(commands, world, (&culler, self.size), &settings, groups)?,
+            cpu: cpu_culls::run(
+                commands,
+                world,
+                &mut lock(&self.occlusion),
+                (&culler, self.size),
+                &settings,
+            )?,
             cascades,
         });
         commands.hold(plan.clone());

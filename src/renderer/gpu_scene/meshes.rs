@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use range_alloc::RangeAllocator;
 
@@ -14,6 +15,7 @@ use crate::layout::{
 };
 use crate::mesh::Mesh;
 use crate::scene::MeshId;
+use crate::visibility::OccluderMesh;
 
 /// Each array's binding, what it is called in an error, and the size of its items.
 const ARRAYS: [(u32, &str, usize); 4] = [
@@ -27,6 +29,7 @@ pub(super) struct StoredMesh {
     pub mesh: Mesh,
     /// How many instances it has.
     pub users: u32,
+    pub occluder: OnceLock<OccluderMesh>,
     ranges: Vec<Range<u32>>,
 }
 
@@ -72,7 +75,7 @@ impl Meshes {
         self.with_extra_attributes += u32::from(mesh.has_extra_attributes());
         Ok(self.table.insert_with(|index| {
             self.unsent.insert(index);
-            StoredMesh { mesh: mesh.clone(), users: 0, ranges }
+            StoredMesh { mesh: mesh.clone(), users: 0, occluder: OnceLock::new(), ranges }
         }))
     }
 

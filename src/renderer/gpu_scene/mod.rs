@@ -3,6 +3,7 @@
 //! `world` holds the CPU's side: `meshes`, `materials` and `textures` behind the handles of a
 //! `table`, and instances, as `packing` lays them out, in `slots`. `upload` sends what has changed.
 
+mod cull_data;
 mod materials;
 mod meshes;
 mod packing;
@@ -28,6 +29,7 @@ use crate::mesh::Mesh;
 use crate::scene::{
     Instance, InstanceId, Lighting, Material, MaterialId, MeshId, Scene, Texture, TextureId,
 };
+use crate::visibility::Pvs;
 
 /// A scene that a [`Renderer`](super::Renderer) can draw. It may be dropped at any time.
 ///
@@ -197,6 +199,22 @@ impl GpuScene {
     /// only for those that are new or have strayed, which is best where they come in batches.
     pub fn regroup(&mut self) {
         self.edit().regroup_all();
+    }
+
+    /// Gives the `pvs` cull what was baked for the scene that this one started as.
+    ///
+    /// It holds only while its static instances stay as they were. Moving, hiding or removing one,
+    /// or changing whether its material is opaque or double-sided, drops it; the cull then removes nothing.
+    ///
+    /// # Errors
+    /// One of those instances is gone or hidden already.
+    pub fn set_pvs(&mut self, pvs: impl Into<Arc<Pvs>>) -> Result<()> {
+        self.edit().set_pvs(pvs.into())
+    }
+
+    /// The PVS, if it has one that still holds.
+    pub fn pvs(&self) -> Option<Arc<Pvs>> {
+        self.world().pvs.clone()
     }
 
     /// An instance, with its transform rounded as it is drawn.

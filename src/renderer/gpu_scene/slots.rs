@@ -58,6 +58,7 @@ pub(super) struct Slots {
     pub ids: Vec<u32>,
     pub groups: Vec<Group>,
     pub has_unsent: bool,
+    pub has_unfitted: bool,
     loose: Vec<usize>,
     empty: BinaryHeap<Reverse<usize>>,
     /// The group that new instances go to.
@@ -78,7 +79,7 @@ impl Slots {
     pub fn set(&mut self, slot: usize, packed: Packed) {
         self.packed[slot] = packed;
         self.groups[slot / GROUP_SIZE].note_change(slot, &packed);
-        self.has_unsent = true;
+        (self.has_unsent, self.has_unfitted) = (true, true);
     }
 
     /// The same for many, on all cores. Where a slot is named twice, the later one counts.
@@ -98,6 +99,7 @@ impl Slots {
             }
         });
         self.has_unsent |= !slots.is_empty();
+        self.has_unfitted |= !slots.is_empty();
     }
 
     pub fn insert(&mut self, id: u32, packed: Packed) -> u32 {

@@ -15,10 +15,12 @@ use super::totals::Totals;
 use super::upload::SceneStorage;
 use crate::error::{Error, Result};
 use crate::gpu::Gpu;
-use crate::layout::{INSTANCE_HIDDEN, INSTANCE_MATERIAL_SHIFT, INSTANCE_MOVES, Instance as Packed};
+use crate::layout::{
+    INSTANCE_HIDDEN, INSTANCE_IN_PVS, INSTANCE_MATERIAL_SHIFT, INSTANCE_MOVES, Instance as Packed,
+};
 use crate::math::{Aabb, Sphere};
 use crate::scene::{Instance, InstanceId, MAX_INSTANCES, Material, MaterialId};
-use crate::visibility::Bvh;
+use crate::visibility::{Bvh, Pvs};
 
 /// An instance leaves its group once it is this many times the group's radius from its middle.
 const STRAY_DISTANCE: f32 = 1.5;
@@ -38,8 +40,9 @@ pub(in crate::renderer) struct World {
     pub(super) bounds: Aabb,
     pub(super) storage: Option<Arc<SceneStorage>>,
     removals_since_bounds: usize,
-    /// Made when a cull first asks for it. Its boxes' numbers are their slots.
-    bvh: Option<Bvh>,
+    /// Made when a cull first asks for it.
+    pub(super) bvh: Option<Bvh>,
+    pub pvs: Option<Arc<Pvs>>,
     /// Kept from one batch of moves to the next, since fresh memory is slow to touch.
     moves: (Vec<u32>, Vec<Packed>),
 }
@@ -63,6 +66,7 @@ impl World {
             storage: None,
             removals_since_bounds: 0,
             bvh: None,
+            pvs: None,
             moves: Default::default(),
         }
     }
@@ -75,7 +79,7 @@ impl World {
         self.most_bytes() as usize / size_of::<Packed>() / GROUP_SIZE * GROUP_SIZE
     }
 
-    fn bounds_of(&self, packed: &Packed) -> Aabb {
+    pub(super) fn bounds_of(&self, packed: &Packed) -> Aabb {
         let mesh = self.meshes.table.at(packed.mesh);
         mesh.map_or(Aabb::EMPTY, |stored| packed.world_bounds(&stored.mesh))
     }
@@ -136,7 +140,7 @@ impl World {
         self.moves = (slots, packed);
         self.bounds = found.iter().map(|found| found.bounds).fold(self.bounds, Aabb::union);
         if found.iter().any(|found| found.breaks_pvs) {
-            self.set_pvs(None);
+            self.drop_pvs();
         }
         if self.slots.end_after(MOST_STRAYS) <= self.most_slots() {
             for &id in found.iter().flat_map(|found| &found.strays).take(MOST_STRAYS) {
@@ -167,7 +171,7 @@ impl World {
         let mut moved = Moved { bounds: Aabb::EMPTY, strays: Vec::new(), breaks_pvs: false };
         for (((id, transform), &slot), packed) in moves.iter().zip(&*slots).zip(packed) {
             let mesh = &self.meshes.table[packed.mesh].mesh;
-            moved.breaks_pvs |= packed.has(crate::layout::INSTANCE_IN_PVS);
+            moved.breaks_pvs |= packed.has(INSTANCE_IN_PVS);
             *packed = Packed { flags: packed.flags | INSTANCE_MOVES, ..*packed }
                 .moved_to(transform, mesh)?;
             moved.bounds = moved.bounds.union(packed.world_bounds(mesh));
@@ -189,8 +193,8 @@ impl World {
 
     /// The PVS counts on each static instance to hide what it hid.
     fn lose_occluder(&mut self, slot: usize) {
-        if self.slots.packed[slot].has(crate::layout::INSTANCE_IN_PVS) {
-            self.set_pvs(None);
+        if self.slots.packed[slot].has(INSTANCE_IN_PVS) {
+            self.drop_pvs();
         }
     }
 
@@ -258,36 +262,9 @@ impl World {
         (slots.map_or(0, |last| last as u32 + 1), self.meshes.cluster_end())
     }
 
-    /// Brings the BVH up to date with the instances.
-    pub fn fit_bvh(&mut self) -> Result<()> {
-        let is_new = self.bvh.is_none();
-        let mut bvh = self.bvh.take().unwrap_or_else(Bvh::in_given_order);
-        let changed = self.slots.groups.iter_mut().enumerate().flat_map(|(index, group)| {
-            slots_of(
-                index,
-                std::mem::take(&mut group.unfitted) | (u32::from(is_new) * group.occupied),
-            )
-        });
-        let changed: Vec<_> = changed.collect();
-        let mut edit = bvh.edit();
-        for slot in changed {
-            let packed = &self.slots.packed[slot];
-            edit.set(
-                slot as u32,
-                &if packed.is_shown() { self.bounds_of(packed) } else { Aabb::EMPTY },
-            )?;
-        }
-        drop(edit);
-        self.bvh = Some(bvh);
-        Ok(())
+    pub fn instance_count(&self) -> u64 {
+        self.instances.len() as u64
     }
-
-    /// After [`Self::fit_bvh`].
-    pub fn bvh(&self) -> &Bvh {
-        self.bvh.as_ref().expect("it has been fitted")
-    }
-
-    pub(super) fn set_pvs(&mut self, _: Option<()>) {}
 }
 
 /// What one task found of its moves.
