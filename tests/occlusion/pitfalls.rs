@@ -109,6 +109,20 @@ fn what_the_near_plane_cuts_from_a_wall_hides_nothing() {
 }
 
 #[test]
+fn a_bulge_that_the_near_plane_cuts_off_leaves_a_hole() {
+    let bulging =
+        sheet(8, |uv| (uv * 8.0 - 4.0).extend(if uv == Vec2::splat(0.5) { 0.1 } else { 0.0 }));
+    let scene = World::new()
+        .add(bulging, [DAffine3::from_translation(DVec3::NEG_Z * 1.05)])
+        .block([-1.0, -1.0, -21.0], [1.0, 1.0, -20.0])
+        .build();
+    let (stage, mut camera) = (Stage::new(scene), ahead());
+    assert_eq!(stage.check(&mut coarse(), camera), [1]);
+    camera.projection.near = 1.0;
+    assert!(stage.check(&mut coarse(), camera).is_empty());
+}
+
+#[test]
 fn nothing_is_left_over_from_the_frame_before() {
     let with_wall_at = |x: f64| {
         let mut world = World::new();
