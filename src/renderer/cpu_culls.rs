@@ -64,6 +64,9 @@ pub(super) fn run(
     if culls.bvh || draws_occluders {
         world.fit_bvh()?;
     }
+    if draws_occluders {
+        world.make_occluders();
+    }
     let world = &*world;
     let mut boxes =
         (culls.bvh || draws_occluders).then(|| world.bvh().cull(&Frustum::new(camera, size)));

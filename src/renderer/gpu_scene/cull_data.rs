@@ -10,7 +10,7 @@ use crate::layout::{
 };
 use crate::math::Aabb;
 use crate::scene::{Handle, InstanceId};
-use crate::visibility::{Bvh, Occluder, OccluderMesh, Pvs, PvsCell};
+use crate::visibility::{Bvh, Occluder, Pvs, PvsCell};
 
 impl World {
     /// Brings the BVH up to date with the instances.
@@ -38,13 +38,17 @@ impl World {
         self.bvh.as_ref().expect("it has been fitted")
     }
 
-    /// A mesh's occluder is made when it is first asked for.
+    pub fn make_occluders(&mut self) {
+        self.meshes.make_occluders();
+    }
+
+    /// After [`Self::make_occluders`].
     pub fn occluder(&self, slot: u32) -> Option<Occluder<'_>> {
         let packed = Some(&self.slots.packed[slot as usize]);
         let packed = packed.filter(|packed| !packed.has(CLASS_MASKED | INSTANCE_BLENDED))?;
         let stored = &self.meshes.table[packed.mesh];
         Some(Occluder {
-            mesh: stored.occluder.get_or_init(|| OccluderMesh::new(&stored.mesh)),
+            mesh: stored.occluder.get()?,
             world_from_mesh: packed.world_from_mesh(),
             double_sided: packed.has(CLASS_DOUBLE_SIDED),
         })

@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use range_alloc::RangeAllocator;
+use rayon::prelude::*;
 
 use super::table::Table;
 use super::upload::Patches;
@@ -38,6 +39,7 @@ pub(super) struct Meshes {
     /// How many have colours or second UVs.
     pub with_extra_attributes: u32,
     pub unsent: BTreeSet<u32>,
+    lacks_occluders: bool,
     most_bytes: u32,
     spaces: [RangeAllocator<u32>; 4],
     /// How far into each array anything has reached.
@@ -50,6 +52,7 @@ impl Meshes {
             table: Table::default(),
             with_extra_attributes: 0,
             unsent: BTreeSet::new(),
+            lacks_occluders: false,
             most_bytes,
             spaces: ARRAYS.map(|(.., bytes)| RangeAllocator::new(0..most_bytes / bytes as u32)),
             ends: [0; 4],
@@ -72,6 +75,7 @@ impl Meshes {
             self.ends[array] = self.ends[array].max(range.end);
             ranges.push(range);
         }
+        self.lacks_occluders = true;
         self.with_extra_attributes += u32::from(mesh.has_extra_attributes());
         Ok(self.table.insert_with(|index| {
             self.unsent.insert(index);
@@ -91,6 +95,17 @@ impl Meshes {
 
     fn free(&mut self, ranges: Vec<Range<u32>>) {
         self.spaces.iter_mut().zip(ranges).for_each(|(space, range)| space.free_range(range));
+    }
+
+    /// Makes those that are missing, on all cores.
+    pub fn make_occluders(&mut self) {
+        if std::mem::take(&mut self.lacks_occluders) {
+            let missing =
+                self.table.iter().flatten().filter(|stored| stored.occluder.get().is_none());
+            missing.collect::<Vec<_>>().into_par_iter().for_each(|stored| {
+                stored.occluder.get_or_init(|| OccluderMesh::new(&stored.mesh));
+            });
+        }
     }
 
     /// One more than the largest index of a cluster.

@@ -42,11 +42,6 @@ impl InFrustum<'_> {
             .flat_map(|(node, &lanes)| each(lanes).map(move |lane| node * WIDTH + lane));
         slots.map(|slot| self.bvh.ids[slot])
     }
-
-    /// A bit for each entry of [`Bvh::order`], from the lowest bit of the first byte.
-    pub(crate) fn mask(&self) -> &[u8] {
-        bytemuck::cast_slice(&self.bits)
-    }
 }
 
 #[inline(always)]

@@ -10,7 +10,7 @@ use super::slabs;
 use crate::error::Result;
 use crate::layout::{Cluster, NONE};
 use crate::math::Aabb;
-use crate::mesh::{Mesh, SourceMesh};
+use crate::mesh::{Mesh, SourceMesh, Surface};
 
 /// Levels finer than the coarsest ones that add up to this would cost more to draw than they save.
 const MOST_TRIANGLES: usize = 1 << 16;
@@ -78,13 +78,18 @@ impl OccluderMesh {
             group.map(|group| Simplification { sphere: group.sphere, error: group.error })
         };
         let groups = |cluster: &Cluster| (cluster.lod_group, cluster.finer_group);
-        let mut clusters = mesh.clusters.clone();
+        let mut clusters = mesh.clusters.to_vec();
         clusters.sort_by_key(groups);
-        // Decodes chosen clusters, by passing them off as a mesh's full detail.
-        let (mut decoder, mut triangle_count) = (mesh.clone(), 0);
+        let mut triangle_count = 0;
         for part in clusters.chunk_by(|a, b| groups(a) == groups(b)).rev() {
-            decoder.clusters = part.iter().map(|&c| Cluster { finer_group: NONE, ..c }).collect();
-            let surface = decoder.surface(0.0);
+            let mut surface = Surface::default();
+            for cluster in part {
+                let decoded = mesh.decode(cluster);
+                let first = surface.positions.len() as u32;
+                let corners = decoded.triangles.iter().map(|t| t.map(|v| first + u32::from(v)));
+                surface.triangles.extend(corners);
+                surface.positions.extend(decoded.vertices.iter().map(|vertex| vertex.position));
+            }
             triangle_count += surface.triangles.len();
             if triangle_count > MOST_TRIANGLES {
                 break;
