@@ -6,8 +6,12 @@ use super::{Inputs, Targets};
 use crate::gpu::{Attachments, Buffer, Commands, DepthUse, GraphicsDesc, Shader, Stage, shaders};
 use crate::layout::BOX_CORNER_COUNT;
 
-fn probe(targets: &Targets, boxes: &'static Shader) -> (Attachments, GraphicsDesc) {
-    let pipeline = GraphicsDesc::new(boxes.plain(), None, DepthUse::Probe);
+fn probe(
+    targets: &Targets,
+    boxes: &'static Shader,
+    fragment: Option<&'static Shader>,
+) -> (Attachments, GraphicsDesc) {
+    let pipeline = GraphicsDesc::new(boxes.plain(), fragment.map(Shader::plain), DepthUse::Probe);
     (Attachments::depth(&targets.depth, false), GraphicsDesc { double_sided: false, ..pipeline })
 }
 
@@ -18,7 +22,7 @@ pub(crate) fn record(commands: &mut Commands, inputs: Inputs) {
     let runs = groups.step_by(span as usize).map(move |first| first..end.min(first + span));
     commands.pass(c"queries", Stage::Draw, |commands| {
         commands.draw_in_queries(
-            probe(targets, &shaders::QUERIES_VERT),
+            probe(targets, &shaders::QUERIES_VERT, None),
             (targets.queries.handle, QueryControlFlags::empty()),
             BOX_CORNER_COUNT,
             runs,
@@ -36,7 +40,7 @@ pub(crate) fn record_counts(
 ) {
     commands.pass(c"count_samples", Stage::Draw, |commands| {
         commands.draw_in_queries(
-            probe(targets, &shaders::COUNT_SAMPLES_VERT),
+            probe(targets, &shaders::COUNT_SAMPLES_VERT, Some(&shaders::COUNT_SAMPLES_FRAG)),
             (pool, QueryControlFlags::PRECISE),
             BOX_CORNER_COUNT,
             (0..count).map(|nth| nth..nth + 1),

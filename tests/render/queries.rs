@@ -1,14 +1,14 @@
 //! Native occlusion queries hide whole groups of instances, and keep the promise.
 
 use cullet::glam::DVec3;
-use cullet::math::Camera;
-use cullet::renderer::View;
+use cullet::math::{Aabb, Camera};
+use cullet::renderer::{Samples, View};
 
 use crate::rig::*;
 use crate::shapes::*;
 
 /// 1,024 small cubes, 50 units and more down -Z.
-fn crowd() -> World {
+pub fn crowd() -> World {
     let mut world = World::new();
     world.add(
         cube(),
@@ -28,7 +28,7 @@ fn wall(world: &mut World, gap: f64) -> &mut World {
     world.add(square(1), (0..32).map(tile))
 }
 
-fn cameras() -> [Camera; 2] {
+pub fn cameras() -> [Camera; 2] {
     [perspective([0.0; 3], [0.0, 0.0, -1.0]), orthographic([0.0; 3], 20.0)]
 }
 
@@ -75,4 +75,27 @@ fn a_thin_gap_and_a_fence_let_the_crowd_show() {
             }
         });
     }
+}
+
+#[test]
+fn samples_are_counted_exactly() {
+    // One unit a pixel. The wall covers the left half.
+    let scene = World::new().block([-99.0, -99.0, -6.0], [0.0, 99.0, -5.0]).build();
+    let between = |min: [f64; 3], max: [f64; 3]| Aabb { min: min.into(), max: max.into() };
+    let boxes = [
+        (between([-10.0, 0.0, -5.5], [7.0, 9.0, -4.0]), Samples::Count(17 * 9)),
+        (between([-10.0, 0.0, -5.9], [7.0, 9.0, -5.5]), Samples::Count(7 * 9)),
+        (between([-10.0, 0.0, -5.9], [-2.0, 9.0, -5.5]), Samples::Count(0)),
+        (between([500.0, 0.0, -5.5], [507.0, 9.0, -4.0]), Samples::Count(0)),
+        (between([-1.0; 3], [1.0; 3]), Samples::AtCamera),
+        // Beyond all of the scene.
+        (between([-10.0, 0.0, -90.0], [7.0, 9.0, -80.0]), Samples::Count(7 * 9)),
+    ];
+    on_every_path(|path| {
+        let (scene, mut view) = (path.upload(&scene), View::new(SIZE));
+        path.render_in(&mut view, &scene, orthographic([0.0; 3], SIZE.y as f32));
+        let counted = path.headless.count_samples(&view, &boxes.map(|(bounds, _)| bounds));
+        assert_eq!(counted.unwrap(), boxes.map(|(_, expected)| expected));
+        assert_eq!(path.headless.count_samples(&view, &[]).unwrap(), []);
+    });
 }

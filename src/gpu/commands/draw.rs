@@ -97,9 +97,13 @@ impl Commands<'_> {
         });
     }
 
+    /// One draw. Its vertex count doubles as a draw count, which is capped at 1: after any counted
+    /// draw, lavapipe applies that draw's count to plain indirect draws too.
     pub fn draw_indirect(&mut self, from: &Buffer, offset: u64) {
-        let from = from.handle();
-        self.call(move |at| unsafe { at.device.cmd_draw_indirect(at.raw, from, offset, 1, 0) });
+        let (from, stride) = (from.handle(), size_of::<vk::DrawIndirectCommand>() as u32);
+        self.call(move |at| unsafe {
+            at.device.cmd_draw_indirect_count(at.raw, from, offset, from, offset, 1, stride)
+        });
     }
 
     pub fn draw_mesh_indirect(&mut self, from: &Buffer, offset: u64) {

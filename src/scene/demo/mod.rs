@@ -1,10 +1,11 @@
-//! The built-in scene: a city of ornate buildings that hide most of each other, with trees, cars
+//! The built-in scene: a city of ornate buildings that hide most of each other, with trees, traffic
 //! and dense sculptures between them, and a flight through it that has one cut.
 
 mod buildings;
 mod ground;
 mod props;
 mod shapes;
+mod traffic;
 
 use std::f32::consts::{FRAC_PI_2, TAU};
 
@@ -52,6 +53,7 @@ pub fn city(scale: Scale) -> Result<SourceScene> {
     for block in (-reach..=reach).flat_map(|x| (-reach..=reach).map(move |z| IVec2::new(x, z))) {
         kit.fill_block(&mut scene, block)?;
     }
+    traffic::add(&mut scene, &kit.cars, reach)?;
     scene.lighting =
         Lighting { to_sun: Vec3::new(-0.62, 0.55, 0.5), haze: 0.0003, ..Lighting::default() };
     scene.flight = (0..FLIGHT_FRAMES).map(camera).collect();
