@@ -27,6 +27,9 @@ pub fn anywhere(pvs: &Pvs, count: usize) -> Vec<DVec3> {
 
 /// The eyes of people who stand in the open on the lowest floor, whether a cell holds them or not.
 pub fn standing(pvs: &Pvs, truth: &Truth, count: usize) -> Vec<DVec3> {
+    if pvs.cell_count() == 0 {
+        return Vec::new();
+    }
     let mut area = pvs.cells().map(|(_, bounds)| bounds).fold(Aabb::EMPTY, Aabb::union);
     (area.min.y, area.max.y) = (area.min.y + EYE_HEIGHT, area.min.y + EYE_HEIGHT + 0.3);
     let mut random = Rng::with_seed(4);

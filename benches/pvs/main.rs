@@ -78,14 +78,13 @@ fn report_accuracy(name: &str, source: &SourceScene) {
     );
 }
 
-fn time_lookups(criterion: &mut Criterion, name: &str, source: SourceScene) {
-    let pvs = bake(&source.build(&|_| ()));
-    if pvs.cell_count() == 0 {
+fn time_lookups(criterion: &mut Criterion, name: &str, source: &SourceScene) {
+    let pvs = bake(&source.clone().build(&|_| ()));
+    // Enough different questions that the answers do not stay in the nearest caches.
+    let eyes = standing(&pvs, &Truth::new(source), 1 << 16);
+    if eyes.is_empty() {
         return;
     }
-    // Enough different questions that the answers do not stay in the nearest caches.
-    let mut eyes = anywhere(&pvs, 1 << 16);
-    eyes.retain(|&eye| !pvs.cells().next().is_none_or(|(_, cell)| eye.y < cell.min.y + 0.5));
     let cameras = looking_around(&eyes[..eyes.len().min(1024)]);
     let cells: Vec<_> = pvs.cells().map(|(cell, _)| cell).collect();
     let (bytes, mut random) = (pvs.to_bytes(), fastrand::Rng::with_seed(6));
@@ -121,7 +120,7 @@ fn main() {
     let mut criterion = Criterion::default().configure_from_args();
     for name in ["rooms", "town", "scene"] {
         if let Some(source) = source(name) {
-            time_lookups(&mut criterion, name, source);
+            time_lookups(&mut criterion, name, &source);
         }
     }
     let mut group = criterion.benchmark_group("bake");

@@ -20,7 +20,7 @@ const WIDEST_PICTURE: UVec2 = UVec2::new(32, 9);
 /// Cameras share the players' rays if those start at most this share of a cell farther out.
 const SHARED_SURVEY_MARGIN: f64 = 0.125;
 /// A bake with few cells spends up to this many times as much on each.
-const MOST_SPARE_EFFORT: f32 = 2.0;
+const MOST_SPARE_EFFORT: usize = 2;
 /// Bounds the memory that rows take before they are compressed.
 const CELLS_A_BATCH: usize = 4096;
 
@@ -97,8 +97,9 @@ impl Pvs {
         });
         let player_groups = Groups::new(cells.len(), bodies.collect());
 
-        let spare_effort = (CELL_BUDGET as f32 / cells.len() as f32).clamp(1.0, MOST_SPARE_EFFORT);
         let is_shared = (player_margin - near_margin).abs() <= grid.width * SHARED_SURVEY_MARGIN;
+        let surveys = cells.len() * if is_shared { 1 } else { 2 };
+        let spare_effort = (CELL_BUDGET / surveys.max(1)).clamp(1, MOST_SPARE_EFFORT) as f32;
         let rows_of = |(index, cell): &(usize, Aabb)| {
             let reach_with = |margin: f64| {
                 let starts = widened(cell, sideways(margin), sideways(margin));

@@ -6,6 +6,7 @@
 
 mod bake;
 mod bytes;
+mod face;
 mod floors;
 mod grid;
 mod groups;

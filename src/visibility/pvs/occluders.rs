@@ -51,6 +51,7 @@ impl<T: Copy> Tree<T> {
 
 #[derive(Clone, Copy)]
 struct Occluder {
+    instance: usize,
     mesh_from_local: Affine3A,
     mesh: usize,
     double_sided: bool,
@@ -75,6 +76,7 @@ impl Occluders {
                 && mesh_from_local.to_cols_array().iter().all(is_tame)
                 && is_tame(&bounds.diagonal().max_element().into());
             let occluder = Occluder {
+                instance: fixed.index,
                 mesh_from_local: mesh_from_local.as_affine3a(),
                 mesh: instance.mesh.index(),
                 double_sided: material.double_sided,
@@ -90,30 +92,36 @@ impl Occluders {
         Self { instances, meshes: used.into_par_iter().map(tree).collect() }
     }
 
-    /// How many times `direction` a ray goes before it meets a face that is drawn; or infinity.
-    pub fn first_hit(&self, origin: Vec3A, direction: Vec3A) -> f32 {
-        self.cast(origin, direction, false, |distance| distance)
+    /// How many times `direction` a ray goes before it meets a face that is drawn, or infinity,
+    /// and that face's instance.
+    pub fn first_hit(&self, origin: Vec3A, direction: Vec3A) -> (f32, Option<usize>) {
+        let mut met = None;
+        let distance = self.cast(origin, direction, false, |instance, distance| {
+            met = Some(instance);
+            distance
+        });
+        (distance, met)
     }
 
-    /// Calls `found` with the height of every surface over a point, whichever way it faces.
-    pub fn heights_at(&self, x: f32, z: f32, mut found: impl FnMut(f32)) {
+    /// Calls `found` with the instance and height of every surface over a point, whichever way it faces.
+    pub fn heights_at(&self, x: f32, z: f32, mut found: impl FnMut(usize, f32)) {
         let Some(root) = self.instances.bvh.nodes.first() else { return };
         let bottom = root.aabb().min.y;
         let below = bottom - 1.0 - bottom.abs() * 1e-3;
-        self.cast(Vec3A::new(x, below, z), Vec3A::Y, true, |distance| {
-            found(below + distance);
+        self.cast(Vec3A::new(x, below, z), Vec3A::Y, true, |instance, distance| {
+            found(instance, below + distance);
             f32::INFINITY
         });
     }
 
-    /// `stop` takes the distance of a hit, and returns how far the ray is still to go.
+    /// `stop` takes a hit's instance and distance, and returns how far the ray is still to go.
     #[inline]
     fn cast(
         &self,
         origin: Vec3A,
         direction: Vec3A,
         backs_too: bool,
-        mut stop: impl FnMut(f32) -> f32,
+        mut stop: impl FnMut(usize, f32) -> f32,
     ) -> f32 {
         self.instances.cast(Ray::new_inf(origin, direction), |ray, occluder| {
             // In the mesh's own space, a mirrored instance's fronts need no special case.
@@ -122,7 +130,7 @@ impl Occluders {
             let in_mesh = Ray::new(origin, direction, 0.0, ray.tmax);
             self.meshes[occluder.mesh].cast(in_mesh, |ray, triangle| {
                 hit(ray, triangle, backs_too || occluder.double_sided)
-                    .map_or(f32::INFINITY, &mut stop)
+                    .map_or(f32::INFINITY, |distance| stop(occluder.instance, distance))
             })
         })
     }

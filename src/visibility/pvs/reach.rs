@@ -4,60 +4,15 @@
 //! leads from the cell to the box reaches as deep as the box begins. Forgetting where in the cell
 //! a ray began, and where in its bin it pointed, is what makes a sample stand for its neighbours.
 
-use glam::{UVec2, Vec2, Vec3A, Vec3Swizzles};
+use glam::Vec3Swizzles;
 
 use super::LocalBox;
+use super::face::Face;
 
-/// Bins along each side of a face.
-pub(super) const SIDE: usize = 32;
-/// A bin's width, in slope.
-pub(super) const BIN_SLOPE: f32 = 2.0 / SIDE as f32;
 /// Widens each box by several pixels, for the outlines that a level of detail moves.
 const SLOPE_MARGIN: f32 = 0.005;
 /// Lengthens each reach, for surfaces that a level of detail moves.
 const DEPTH_MARGIN: f32 = 0.01;
-
-/// A face of the cube. In its space Z is depth, and Y is up if the face is upright.
-#[derive(Clone, Copy)]
-pub(super) struct Face {
-    axis: u8,
-    sign: f32,
-}
-
-impl Face {
-    const ALL: [Self; 6] = [
-        Self { axis: 0, sign: 1.0 },
-        Self { axis: 0, sign: -1.0 },
-        Self { axis: 2, sign: 1.0 },
-        Self { axis: 2, sign: -1.0 },
-        Self { axis: 1, sign: 1.0 },
-        Self { axis: 1, sign: -1.0 },
-    ];
-
-    pub fn is_upright(self) -> bool {
-        self.axis != 1
-    }
-
-    fn swap_axes(self, vector: Vec3A) -> Vec3A {
-        match self.axis {
-            0 => vector.zyx(),
-            1 => vector.xzy(),
-            _ => vector,
-        }
-    }
-
-    /// Takes a point or direction out of the face's space.
-    pub fn to_local(self, vector: Vec3A) -> Vec3A {
-        self.swap_axes(vector * Vec3A::new(1.0, 1.0, self.sign))
-    }
-
-    /// Takes a box into the face's space.
-    pub fn view(self, bounds: &LocalBox) -> LocalBox {
-        let flip = Vec3A::new(1.0, 1.0, self.sign);
-        let [a, b] = [bounds.min, bounds.max].map(|corner| self.swap_axes(corner) * flip);
-        LocalBox::new(a.min(b), a.max(b))
-    }
-}
 
 struct FaceReach {
     face: Face,
@@ -70,23 +25,30 @@ struct FaceReach {
 
 pub(super) struct Reach {
     cell: LocalBox,
-    faces: [FaceReach; 6],
+    faces: Vec<FaceReach>,
+    /// The least and greatest Y that rays reach. The bins alone let a cell's height leak through
+    /// a floor or a ceiling.
+    heights: [f32; 2],
 }
 
 impl Reach {
-    /// `depths_of` gives the greatest Z that rays reach in each bin of a face.
-    pub fn new(cell: LocalBox, mut depths_of: impl FnMut(Face) -> Vec<f32>) -> Self {
-        let faces = Face::ALL.map(|face| {
-            let (cell, mut depths) = (face.view(&cell), depths_of(face));
+    /// `depths` are the greatest Z that rays reach in each bin of each of [`Face::ALL`].
+    pub fn new(cell: LocalBox, depths: [Vec<f32>; 6], heights: [f32; 2]) -> Self {
+        let faces = Face::ALL.into_iter().zip(depths).map(|(face, mut depths)| {
+            let cell = face.view(&cell);
             depths.iter_mut().for_each(|depth| *depth += (*depth - cell.min.z) * DEPTH_MARGIN);
             let deepest = depths.iter().copied().fold(f32::NEG_INFINITY, f32::max);
             FaceReach { face, cell, depths, deepest }
         });
-        Self { cell, faces }
+        Self { cell, faces: faces.collect(), heights }
     }
 
     pub fn touches(&self, target: &LocalBox) -> bool {
-        self.cell.intersect_aabb(target) || self.faces.iter().any(|face| face.touches(target))
+        let margin = self.cell.union(target).diagonal().max_element() * SLOPE_MARGIN;
+        target.max.y + margin >= self.heights[0]
+            && target.min.y - margin <= self.heights[1]
+            && (self.cell.intersect_aabb(target)
+                || self.faces.iter().any(|face| face.touches(target)))
     }
 }
 
@@ -101,12 +63,9 @@ impl FaceReach {
         if shortest > most.z || needed > self.deepest {
             return false;
         }
-        let bin = |slope: Vec2| {
-            ((slope + 1.0) / BIN_SLOPE).as_uvec2().min(UVec2::splat(SIDE as u32 - 1)).as_usizevec2()
-        };
-        let first = bin((least / shortest).min(least / most.z).xy() - SLOPE_MARGIN);
-        let last = bin((most / shortest).max(most / most.z).xy() + SLOPE_MARGIN);
-        let row = |y: usize| &self.depths[y * SIDE + first.x..=y * SIDE + last.x];
-        (first.y..=last.y).flat_map(row).any(|&depth| depth >= needed)
+        let first = self.face.bin_at((least / shortest).min(least / most.z).xy() - SLOPE_MARGIN);
+        let last = self.face.bin_at((most / shortest).max(most / most.z).xy() + SLOPE_MARGIN);
+        let row = |y: usize| &self.depths[y * self.face.bins().x..][first.x..=last.x];
+        (first.y..=last.y).any(|y| row(y).iter().any(|&depth| depth >= needed))
     }
 }
