@@ -43,12 +43,18 @@ fn fly(
 fn surroundings(scene: &Scene) -> Vec<Instance> {
     let filled = Aabb::around(scene.instances().iter().map(|i| i.world_from_mesh.translation));
     let reach = filled.half_extent() * 10_f64.cbrt();
-    let tiles = (0..27).map(|n| IVec3::new(n % 3, n / 3 % 3, n / 9) - 1).filter(|&t| t != IVec3::ZERO);
+    let tiles =
+        (0..27).map(|n| IVec3::new(n % 3, n / 3 % 3, n / 9) - 1).filter(|&t| t != IVec3::ZERO);
     let copies = tiles.flat_map(|tile| {
         let shift = DAffine3::from_translation(tile.as_dvec3() * filled.half_extent() * 2.0);
-        scene.instances().iter().map(move |&i| Instance { world_from_mesh: shift * i.world_from_mesh, ..i })
+        scene
+            .instances()
+            .iter()
+            .map(move |&i| Instance { world_from_mesh: shift * i.world_from_mesh, ..i })
     });
-    copies.filter(|i| (i.world_from_mesh.translation - filled.center()).abs().cmple(reach).all()).collect()
+    copies
+        .filter(|i| (i.world_from_mesh.translation - filled.center()).abs().cmple(reach).all())
+        .collect()
 }
 
 fn main() -> Result<()> {
@@ -59,31 +65,46 @@ fn main() -> Result<()> {
     let source = cullet::import::load(path)?.scene.build(&|_| ());
     let mut headless = Headless::new(&DeviceOptions::default())?;
     let (mut scene, flight) = (headless.upload(&source)?, &source.flight[..]);
-    println!("{}\n\n| A frame | CPU ms | GPU ms |\n|---|--:|--:|", headless.gpu().capabilities().name);
+    println!(
+        "{}\n\n| A frame | CPU ms | GPU ms |\n|---|--:|--:|",
+        headless.gpu().capabilities().name
+    );
     let row = |name: String, [cpu, gpu]: [f64; 2]| println!("| {name} | {cpu:.3} | {gpu:.3} |");
     let still = |_: &mut GpuScene, _| Ok(0.0);
-    row(format!("{} instances", scene.instance_count()), fly(&mut headless, &mut scene, flight, still)?);
+    row(
+        format!("{} instances", scene.instance_count()),
+        fly(&mut headless, &mut scene, flight, still)?,
+    );
 
-    let (mut random, mut indices) = (fastrand::Rng::with_seed(1), Vec::from_iter(0..source.instances().len()));
+    let (mut random, mut indices) =
+        (fastrand::Rng::with_seed(1), Vec::from_iter(0..source.instances().len()));
     random.shuffle(&mut indices);
-    let pose = |&index: &usize| Some((scene.instance_at(index as u32)?, source.instances()[index].world_from_mesh));
+    let pose = |&index: &usize| {
+        Some((scene.instance_at(index as u32)?, source.instances()[index].world_from_mesh))
+    };
     let rest: Vec<_> = indices.iter().take(MOVED).filter_map(pose).collect();
     let mut moves = rest.clone();
     let sway = |scene: &mut GpuScene, frame: usize| {
         for (nth, ((_, moved), (_, rest))) in moves.iter_mut().zip(&rest).enumerate() {
             let step = (frame + nth) % 32;
-            *moved = *rest * DAffine3::from_translation(DVec3::Y * step.min(32 - step) as f64 * 1e-3);
+            *moved =
+                *rest * DAffine3::from_translation(DVec3::Y * step.min(32 - step) as f64 * 1e-3);
         }
         let start = Instant::now();
         scene.move_instances(&moves)?;
         Ok(start.elapsed().as_secs_f64())
     };
-    row(format!("moving {} of them, picked at random", rest.len()), fly(&mut headless, &mut scene, flight, sway)?);
+    row(
+        format!("moving {} of them, picked at random", rest.len()),
+        fly(&mut headless, &mut scene, flight, sway)?,
+    );
 
     let more = surroundings(&source);
     let (first, others) = more.split_at(ADDED.min(more.len()));
     let mut view = View::new(SIZE);
-    let mut draw = |scene: &GpuScene| headless.draw(&mut view, &Shot { scene, camera: flight[0], settings: Settings::default() });
+    let mut draw = |scene: &GpuScene| {
+        headless.draw(&mut view, &Shot { scene, camera: flight[0], settings: Settings::default() })
+    };
     draw(&scene)?;
     let start = Instant::now();
     scene.add_instances(first)?;
@@ -91,7 +112,10 @@ fn main() -> Result<()> {
     draw(&scene)?;
     let drawn = start.elapsed();
     scene.add_instances(others)?;
-    row(format!("{} instances", scene.instance_count()), fly(&mut headless, &mut scene, flight, still)?);
+    row(
+        format!("{} instances", scene.instance_count()),
+        fly(&mut headless, &mut scene, flight, still)?,
+    );
     println!("\nAdding {}: {added:.0?}, and {drawn:.0?} until they are drawn", first.len());
     Ok(())
 }

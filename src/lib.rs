@@ -6,6 +6,7 @@
 
 #![deny(missing_docs)]
 
+pub mod baked;
 mod error;
 pub mod glsl;
 pub mod gpu;

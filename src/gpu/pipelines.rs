@@ -1,9 +1,9 @@
 //! Pipelines, made when first used.
 
-use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use ash::vk;
+use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 pub(super) use super::shaders::Compiled;
@@ -82,7 +82,7 @@ impl Pipelines {
         // SAFETY: the set layouts are this device's.
         let layout =
             gpu.own("every pass", unsafe { gpu.device.create_pipeline_layout(&info, None)? })?;
-        Ok(Self { gpu: gpu.clone(), made: HashMap::new(), layout })
+        Ok(Self { gpu: gpu.clone(), made: HashMap::default(), layout })
     }
 
     pub fn layout(&self) -> vk::PipelineLayout {

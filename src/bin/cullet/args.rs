@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
 use cullet::glam::{DVec3, UVec2};
+use cullet::math::Aabb;
 use cullet::renderer::{Culls, MAX_SIZE_PX, Raster, Settings, Show};
 
 /// Over four hours of flight.
@@ -50,6 +51,29 @@ pub enum Command {
         #[command(flatten)]
         options: Options,
     },
+    /// Build a scene once, into a file that opens at once; needs no GPU
+    Bake(Bake),
+}
+
+#[derive(Args)]
+pub struct Bake {
+    /// A glTF, GLB, OBJ, PLY, STL or .cullet file, or `demo` for the built-in city
+    pub scene: PathBuf,
+    /// The file to write
+    #[arg(short, long, value_name = "OUT.cullet")]
+    pub output: PathBuf,
+    /// Also work out what can be seen from where, for `--cull pvs`
+    #[arg(long)]
+    pub pvs: bool,
+    /// Two opposite corners of where cameras may be [default: just above the scene's floors]
+    #[arg(long, value_name = "X,Y,Z:X,Y,Z", value_parser = region, allow_hyphen_values = true, requires = "pvs")]
+    pub pvs_region: Option<Aabb>,
+    /// The width of a view cell [default: to suit the scene]
+    #[arg(long, value_name = "SIZE", value_parser = |text: &str| positive(text).map(f64::from), requires = "pvs")]
+    pub pvs_cell: Option<f64>,
+    /// Print the results as JSON
+    #[arg(long)]
+    pub json: bool,
 }
 
 #[derive(Args)]
@@ -64,7 +88,7 @@ pub struct Files {
 
 #[derive(Args)]
 pub struct Options {
-    /// A glTF or GLB file, or `demo` for the built-in city
+    /// A glTF, GLB, OBJ, PLY, STL or .cullet file, or `demo` for the built-in city
     pub scene: PathBuf,
     /// The picture's size in pixels
     #[arg(long, value_name = "WxH", default_value = "1920x1080", value_parser = size)]
@@ -173,6 +197,12 @@ fn point(text: &str) -> Result<DVec3, &'static str> {
     point
         .filter(|point| point.as_vec3().is_finite())
         .ok_or("expected three numbers, as in 0,1.7,-5")
+}
+
+fn region(text: &str) -> Result<Aabb, &'static str> {
+    let (first, second) =
+        text.split_once(':').ok_or("expected two corners, as in -50,0,-50:50,3,50")?;
+    Ok(Aabb::around([point(first)?, point(second)?]))
 }
 
 fn number(text: &str, is_allowed: impl Fn(f32) -> bool, expected: &str) -> Result<f32, String> {

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
-use cullet::renderer::{Counts, FrameStats, Overflow, Picture, Settings, Shot, View};
+use cullet::renderer::{Counts, FrameStats, Overflow, Picture, Settings, View};
 use serde_json::{Map, Value, json};
 
 use crate::args::{BadUsage, Files, Options};
@@ -52,25 +52,23 @@ pub fn fly(
     frame_count: u32,
     saved_frame: Option<u32>,
 ) -> Result<Flown> {
-    let shot = |frame| Shot { scene: &stage.scene, camera: stage.flight.camera(frame), settings };
-    let (headless, progress) =
-        (&mut stage.headless, report::progress("timing", frame_count.into()));
+    let progress = report::progress("timing", frame_count.into());
     // This one makes the pipelines, and sizes the lists for the first pose.
-    headless.draw(view, &shot(0))?;
+    stage.draw(view, settings, 0)?;
     let (start, mut warm_up_frames) = (Instant::now(), 0);
     while start.elapsed() < WARM_UP {
-        headless.submit(view, &shot(0))?;
+        stage.submit(view, settings, 0)?;
         warm_up_frames += 1;
     }
     let (mut cpu_ms, mut picture) = (Vec::new(), None);
     for frame in 0..frame_count {
-        cpu_ms.push(headless.submit(view, &shot(frame))?.as_secs_f64() * 1e3);
+        cpu_ms.push(stage.submit(view, settings, frame)?.as_secs_f64() * 1e3);
         if saved_frame == Some(frame) {
-            picture = Some(headless.read(view)?);
+            picture = Some(stage.headless.read(view)?);
         }
         progress.inc(1);
     }
-    Ok(Flown { frames: headless.finish()?.split_off(warm_up_frames), cpu_ms, picture })
+    Ok(Flown { frames: stage.headless.finish()?.split_off(warm_up_frames), cpu_ms, picture })
 }
 
 fn results(

@@ -11,13 +11,17 @@ use crate::report::{self, rounded};
 use crate::stage::Stage;
 
 /// Each technique with only a frustum cull beside it, then all the default ones together.
-const TECHNIQUES: [&str; 7] = [
+const TECHNIQUES: [&str; 11] = [
     "frustum",
     "bvh",
     "frustum,cone",
     "frustum,triangle",
     "frustum,hiz",
+    "frustum,software",
+    "frustum,pvs",
     "frustum,queries",
+    "frustum,pvs,queries",
+    "frustum,reproject",
     "default",
 ];
 /// Overdraw and wrong pixels take pictures of their own, so only this many frames get them.
@@ -30,6 +34,9 @@ pub fn run(options: &Options) -> Result<()> {
     let mut rows = Vec::new();
     for name in TECHNIQUES {
         let settings = Settings { culls: name.parse()?, ..options.settings() };
+        if settings.culls.pvs && stage.scene.pvs().is_none() {
+            continue;
+        }
         let flown = fly(&mut stage, &mut View::new(options.size), settings, frame_count, None)?;
         let (overdraw, wrong_pixels) = check_pictures(&mut stage, options, settings, &unculled)?;
         let mut counts = Counts::default();
@@ -48,6 +55,9 @@ pub fn run(options: &Options) -> Result<()> {
             "overdraw": overdraw,
             "wrong_pixels": wrong_pixels,
         }));
+    }
+    if stage.scene.pvs().is_none() {
+        report::say("pvs is left out: it needs a file from `cullet bake --pvs`");
     }
     if options.json {
         return report::print(

@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::io::Cursor;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use cullet::renderer::Picture;
@@ -17,25 +17,8 @@ impl Files {
         self.output.is_some() || self.depth.is_some()
     }
 
-    /// Refuses, before any long work, a path that cannot be written or would destroy something.
     pub fn check(&self, options: &Options) -> Result<()> {
-        let mut taken = Vec::from_iter(fs::canonicalize(&options.scene));
-        for path in [&self.output, &self.depth].into_iter().flatten() {
-            let folder =
-                path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
-            let in_folder = fs::canonicalize(folder)
-                .map(|folder| folder.join(path.file_name().unwrap_or_default()));
-            let real = fs::canonicalize(path).or(in_folder).with_context(|| cannot_write(path))?;
-            if taken.contains(&real) {
-                return Err(BadUsage(format!(
-                    "{} would be written over the scene or the other output",
-                    path.display()
-                ))
-                .into());
-            }
-            taken.push(real);
-        }
-        Ok(())
+        check_outputs(Some(&options.scene), [&self.output, &self.depth].into_iter().flatten())
     }
 
     pub fn save(&self, picture: &Picture) -> Result<()> {
@@ -50,6 +33,28 @@ impl Files {
         }
         Ok(())
     }
+}
+
+/// Refuses, before any long work, a path that cannot be written or would destroy something.
+pub fn check_outputs<'a>(
+    scene: Option<&PathBuf>,
+    outputs: impl IntoIterator<Item = &'a PathBuf>,
+) -> Result<()> {
+    let mut taken = Vec::from_iter(scene.and_then(|scene| fs::canonicalize(scene).ok()));
+    for path in outputs {
+        let folder =
+            path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
+        let in_folder = fs::canonicalize(folder)
+            .map(|folder| folder.join(path.file_name().unwrap_or_default()));
+        let real = fs::canonicalize(path).or(in_folder).with_context(|| cannot_write(path))?;
+        if taken.contains(&real) {
+            let message =
+                format!("{} would be written over the scene or another output", path.display());
+            return Err(BadUsage(message).into());
+        }
+        taken.push(real);
+    }
+    Ok(())
 }
 
 fn cannot_write(path: &Path) -> String {

@@ -1,11 +1,13 @@
 //! The `cullet` command. It uses only the library's public API.
 
 mod args;
+mod bake;
 mod bench;
 mod compare;
 mod files;
 mod flight;
 mod info;
+mod load;
 mod render;
 mod report;
 mod stage;
@@ -13,19 +15,27 @@ mod verify;
 
 use std::process::ExitCode;
 
+use anyhow::{Context, Result};
 use clap::Parser;
 
 use args::{BadUsage, Cli, Command};
 
 fn main() -> ExitCode {
-    let result = match Cli::parse().command {
+    let result = run(Cli::parse().command);
+    let Err(error) = result else { return ExitCode::SUCCESS };
+    report::say(&format!("error: {error:#}"));
+    ExitCode::from(if error.is::<BadUsage>() { 2 } else { 1 })
+}
+
+fn run(command: Command) -> Result<()> {
+    // Left to itself, rayon panics where it cannot have its threads.
+    rayon::ThreadPoolBuilder::new().build_global().context("cannot start threads")?;
+    match command {
         Command::Render { options, files } => render::run(&options, &files),
         Command::Bench { options, compare: true, .. } => compare::run(&options),
         Command::Bench { options, files, .. } => bench::run(&options, &files),
         Command::Verify { options, lod_frames } => verify::run(&options, lod_frames),
         Command::Info { options } => info::run(&options),
-    };
-    let Err(error) = result else { return ExitCode::SUCCESS };
-    report::say(&format!("error: {error:#}"));
-    ExitCode::from(if error.is::<BadUsage>() { 2 } else { 1 })
+        Command::Bake(options) => bake::run(&options),
+    }
 }

@@ -42,6 +42,13 @@ pub fn progress(what: &'static str, steps: u64) -> ProgressBar {
     bar
 }
 
+/// The same for work that reports the shares of itself that it has finished.
+pub fn shares(what: &'static str) -> impl Fn(f32) + Sync {
+    const STEPS: u64 = 1 << 32;
+    let bar = progress(what, STEPS);
+    move |share| bar.inc((share * STEPS as f32) as u64)
+}
+
 pub fn print(results: &Value, as_json: bool) -> Result<()> {
     write_out(&if as_json { format!("{results:#}\n") } else { as_text(results, 0) })
 }
@@ -129,6 +136,11 @@ pub fn counts(counts: &Counts, frames: u32) -> Value {
         "compute_clusters": mean(counts.compute_clusters),
         "triangles": stage(counts.triangles),
         "large_triangles": mean(counts.large_triangles),
+        "reproject": (counts.occluders > 0).then(|| json!({
+            "occluders": mean(counts.occluders),
+            "mistaken_instances": mean(counts.instances.kept_late),
+            "mistaken_clusters": mean(counts.clusters.kept_late),
+        })),
         "triangles_rasterized": mean(counts.triangles.kept()),
     })
 }
@@ -139,9 +151,9 @@ pub fn cpu_culls(frames: &[&[CpuCull]]) -> Value {
         let mean = |field: fn(&CpuCull) -> f64| {
             frames.iter().map(|culls| field(&culls[nth])).sum::<f64>() / frames.len() as f64
         };
-        let (ms, kept) =
-            (rounded(mean(|cull| cull.ms)), mean(|cull| cull.kept as f64).round() as u64);
-        (cull.name, json!({ "ms": ms, "in": cull.taken, "out": kept }))
+        let [taken, kept] = [mean(|cull| cull.taken as f64), mean(|cull| cull.kept as f64)]
+            .map(|n| n.round() as u64);
+        (cull.name, json!({ "ms": rounded(mean(|cull| cull.ms)), "in": taken, "out": kept }))
     };
     frames[0].iter().enumerate().map(summary).collect()
 }

@@ -1,16 +1,17 @@
 //! Gets a scene from the command line onto a device.
 
-use std::path::Path;
+use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
-use cullet::ash::vk::PhysicalDeviceType;
+use anyhow::{Context, Result, ensure};
+use cullet::baked::Baked;
 use cullet::headless::{DeviceOptions, Headless, Outcome};
 use cullet::math::{Aabb, Camera};
-use cullet::renderer::{GpuScene, Settings, Shot, View};
-use cullet::scene::{SourceScene, demo};
+use cullet::renderer::{GpuScene, Settings, Shot, Show, View};
+use cullet::scene::{Animation, FRAMES_PER_SECOND, demo};
 
 use crate::args::{BadUsage, Options};
 use crate::flight::Flight;
+use crate::load::{self, Content};
 use crate::report;
 
 /// Frames drawn before a wanted one, so that its occlusion history is a live camera's.
@@ -20,20 +21,9 @@ pub struct Stage {
     pub headless: Headless,
     pub scene: GpuScene,
     pub flight: Flight,
+    animation: Animation,
     /// The triangles of each mesh, counted once.
     pub source_triangles: u64,
-}
-
-/// Reads the file, if `path` names one and not the demo.
-pub fn import(path: &Path) -> Result<Option<SourceScene>> {
-    if path == Path::new("demo") {
-        return Ok(None);
-    }
-    let imported = cullet::import::load(path)?;
-    for warning in &imported.warnings {
-        report::say(&format!("warning: {}: {warning}", path.display()));
-    }
-    Ok(Some(imported.scene))
 }
 
 impl Stage {
@@ -47,48 +37,64 @@ impl Stage {
             restrict: None,
         };
         // A bad file is reported without waiting for a driver, or needing one.
-        let imported = import(&options.scene)?;
-        let prepare = |source: SourceScene| -> Result<_> {
-            let flight = fly(options, &source.flight, source.bounds())?;
-            let triangles = source.meshes().iter().map(|mesh| mesh.triangles().len() as u64).sum();
-            const STEPS: u64 = 1 << 32;
-            let progress = report::progress("building meshes", STEPS);
-            Ok((
-                source.build(&|share| progress.inc((share * STEPS as f32) as u64)),
-                flight,
-                triangles,
-            ))
-        };
-        let (mut headless, (scene, flight, source_triangles)) = match imported {
-            Some(source) => std::thread::scope(|scope| {
-                let opening = scope.spawn(|| Headless::new(&device));
-                let prepared = prepare(source)?;
-                anyhow::Ok((
-                    opening.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?,
-                    prepared,
-                ))
-            })?,
-            None => {
-                let headless = Headless::new(&device)?;
-                let is_software =
-                    headless.gpu().capabilities().device_type == PhysicalDeviceType::CPU;
-                (
-                    headless,
-                    prepare(demo::city(if is_software {
-                        demo::Scale::Small
-                    } else {
-                        demo::Scale::Full
-                    })?)?,
-                )
+        let (content, name) = (load::open_aloud(&options.scene)?, options.scene.display());
+        let has_pvs = matches!(&content, Content::Baked(baked) if baked.pvs.is_some());
+        ensure!(
+            has_pvs || !(options.cull.pvs || options.view == Show::PvsCells),
+            "{name}: it has no PVS; `cullet bake --pvs` makes a file that has one"
+        );
+        let (mut headless, Baked { mut scene, source, pvs }) = std::thread::scope(|scope| {
+            let opening = scope.spawn(|| Headless::new(&device));
+            let opened = || opening.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+            if let Content::Demo = content {
+                let headless = opened()?;
+                let scale = load::demo_scale(headless.gpu().capabilities());
+                return anyhow::Ok((headless, content.build_aloud(scale)?));
             }
-        };
-        let scene = headless.upload(&scene).with_context(|| options.scene.display().to_string())?;
-        Ok(Self { headless, scene, flight, source_triangles })
+            let baked = content.build_aloud(demo::Scale::Full)?;
+            Ok((opened()?, baked))
+        })?;
+        let flight = fly(options, &scene.flight, source.bounds)?;
+        let mut uploaded = headless.upload(&scene).with_context(|| name.to_string())?;
+        pvs.into_iter()
+            .try_for_each(|pvs| uploaded.set_pvs(pvs))
+            .with_context(|| name.to_string())?;
+        let (animation, source_triangles) =
+            (std::mem::take(&mut scene.animation), source.mesh_triangle_count);
+        Ok(Self { headless, scene: uploaded, flight, animation, source_triangles })
+    }
+
+    /// Puts the instances that move where they are in `frame`, and returns how long that took.
+    pub fn pose(&mut self, frame: u32) -> Result<Duration> {
+        let start = Instant::now();
+        if !self.animation.riders().is_empty() {
+            let poses = self.animation.poses(f64::from(frame) / f64::from(FRAMES_PER_SECOND));
+            self.scene
+                .move_instances(&poses)
+                .with_context(|| format!("the animation's frame {frame}"))?;
+        }
+        Ok(start.elapsed())
+    }
+
+    /// The device, and the shot of a frame that has been posed.
+    pub fn shot(&mut self, settings: Settings, frame: u32) -> (&mut Headless, Shot<'_>) {
+        (
+            &mut self.headless,
+            Shot { scene: &self.scene, camera: self.flight.camera(frame), settings },
+        )
     }
 
     pub fn draw(&mut self, view: &mut View, settings: Settings, frame: u32) -> Result<Outcome> {
-        let shot = Shot { scene: &self.scene, camera: self.flight.camera(frame), settings };
-        Ok(self.headless.draw(view, &shot)?)
+        self.pose(frame)?;
+        let (headless, shot) = self.shot(settings, frame);
+        Ok(headless.draw(view, &shot)?)
+    }
+
+    /// Submits a frame without waiting for it, and returns the CPU's time for it.
+    pub fn submit(&mut self, view: &mut View, settings: Settings, frame: u32) -> Result<Duration> {
+        let posing = self.pose(frame)?;
+        let (headless, shot) = self.shot(settings, frame);
+        Ok(posing + headless.submit(view, &shot)?)
     }
 
     /// Draws the frames that lead up to `frame`.

@@ -12,12 +12,15 @@ use crate::stage::Stage;
 
 /// Snapping can turn an edge-on triangle round, which the cone test cannot foresee.
 const CONE_ALLOWANCE_PER_MILLION: u64 = 2;
+/// A PVS is sampled, and may miss this share of a flight's pixels.
+const MOST_PVS_MISSES: f64 = 1e-4;
 
 #[derive(Default)]
 struct Findings {
     broken_frames: Vec<u32>,
     wrong_pixels: usize,
     cone_pixels: usize,
+    pvs_pixels: usize,
     tied_pixels: usize,
 }
 
@@ -34,17 +37,12 @@ pub fn run(options: &Options, lod_frames: u32) -> Result<()> {
     let (mut findings, mut raster) = (Findings::default(), options.raster);
     let progress = report::progress("verifying", count.into());
     stage.draw_history(&mut culled, options.settings(), first)?;
-    let shot = |frame| Shot {
-        scene: &stage.scene,
-        camera: stage.flight.camera(frame),
-        settings: options.settings(),
-    };
-    let headless = &mut stage.headless;
-
     for frame in frames.clone() {
-        let (picture, outcome) = headless.render(&mut culled, &shot(frame))?;
+        stage.pose(frame)?;
+        let (headless, shot) = stage.shot(options.settings(), frame);
+        let (picture, outcome) = headless.render(&mut culled, &shot)?;
         raster = outcome.raster;
-        findings.check(headless, &mut reference, &shot(frame), frame, &picture)?;
+        findings.check(headless, &mut reference, &shot, frame, &picture)?;
         progress.inc(1);
     }
     drop((progress, reference));
@@ -53,23 +51,32 @@ pub fn run(options: &Options, lod_frames: u32) -> Result<()> {
     let progress = report::progress("comparing with full detail", lod_frames.into());
     let (mut lod, mut worst) = (Vec::new(), 0.0_f64);
     for frame in Flight::spread(frames.clone(), lod_frames) {
-        let outliers = lod_outliers(headless, &mut culled, &shot(frame))?;
+        stage.pose(frame)?;
+        let (headless, shot) = stage.shot(options.settings(), frame);
+        let outliers = lod_outliers(headless, &mut culled, &shot)?;
         worst = worst.max(outliers);
         lod.push(json!({ "frame": frame, "outlier_percent": report::rounded(outliers * 100.0) }));
         progress.inc(1);
     }
     drop(progress);
 
-    let Findings { broken_frames, wrong_pixels, cone_pixels, tied_pixels } = findings;
+    let Findings { broken_frames, wrong_pixels, cone_pixels, pvs_pixels, tied_pixels } = findings;
+    let pvs_misses =
+        pvs_pixels as f64 / (options.size.as_dvec2().element_product() * f64::from(count));
     let within_bound = worst <= Picture::MOST_LOD_OUTLIERS;
     let results = json!({
         "device": stage.device_name(),
         "raster": raster.to_string(),
         "frames": frames.len(),
-        "passed": broken_frames.is_empty(),
+        "passed": broken_frames.is_empty() && pvs_misses < MOST_PVS_MISSES,
         "broken_frames": broken_frames,
         "wrong_pixels": wrong_pixels,
         "pixels_within_cone_allowance": cone_pixels,
+        "pvs": options.cull.pvs.then(|| json!({
+            "missed_pixels": pvs_pixels,
+            "missed_percent": pvs_misses * 100.0,
+            "bound_percent": MOST_PVS_MISSES * 100.0,
+        })),
         "pixels_tied_in_depth": tied_pixels,
         "lod": (!lod.is_empty()).then(|| json!({
             "within_bound": within_bound,
@@ -88,6 +95,11 @@ pub fn run(options: &Options, lod_frames: u32) -> Result<()> {
         "culling changed {wrong_pixels} pixels in {} frames",
         broken_frames.len()
     );
+    ensure!(
+        pvs_misses < MOST_PVS_MISSES,
+        "the PVS missed {:.4}% of the pixels",
+        pvs_misses * 100.0
+    );
     Ok(())
 }
 
@@ -104,18 +116,25 @@ impl Findings {
         frame: u32,
         picture: &Picture,
     ) -> Result<()> {
-        let differences =
-            picture.differences(&headless.render(view, &with_culls(shot, Culls::NONE))?.0);
+        let mut expected = headless.render(view, &with_culls(shot, Culls::NONE))?.0;
+        // What the PVS misses on its own is counted apart; the other culls must add nothing to it.
+        let mut alone = Culls::NONE;
+        alone.pvs = shot.settings.culls.pvs;
+        if alone.pvs && picture.differences(&expected).depth > 0 {
+            let sampled = headless.render(view, &with_culls(shot, alone))?.0;
+            self.pvs_pixels += sampled.differences(&expected).depth;
+            expected = sampled;
+        }
+        let differences = picture.differences(&expected);
         self.tied_pixels += differences.color_only;
         if differences.depth == 0 {
             return Ok(());
         }
         // The allowance is the cone test's alone, so that test alone must give the same picture.
-        let mut cone = Culls::NONE;
-        cone.cone = shot.settings.culls.cone;
+        alone.cone = shot.settings.culls.cone;
         let allowed = (picture.depth.len() as u64 * CONE_ALLOWANCE_PER_MILLION).div_ceil(1_000_000);
         if differences.depth as u64 <= allowed
-            && picture.differences(&headless.render(view, &with_culls(shot, cone))?.0).depth == 0
+            && picture.differences(&headless.render(view, &with_culls(shot, alone))?.0).depth == 0
         {
             self.cone_pixels += differences.depth;
         } else {
