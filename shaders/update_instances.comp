@@ -7,7 +7,8 @@
 layout(local_size_x = INSTANCE_GROUP_SIZE) in;
 
 JOB(JOB_BUFFER) restrict readonly buffer GroupUpdateBlock { GroupUpdate group_updates[]; };
-JOB(JOB_SECOND_BUFFER) restrict readonly buffer InstanceUpdateBlock { InstanceUpdate instance_updates[]; };
+JOB(JOB_SECOND_BUFFER) restrict readonly buffer NewInstanceBlock { Instance new_instances[]; };
+JOB(JOB_THIRD_BUFFER) restrict readonly buffer NewIdBlock { uint new_ids[]; };
 
 const float EPSILON = 1.0 / 8388608.0;
 
@@ -21,12 +22,12 @@ void main() {
     uint member = gl_LocalInvocationIndex, index = update.group * INSTANCE_GROUP_SIZE + member;
     Instance instance;
     if ((update.changed >> member & 1) != 0) {
-        uint nth = update.first + bitCount(update.changed & ((1u << member) - 1));
-        instances[index] = instance = instance_updates[nth].instance;
-        instance_ids[index] = instance_updates[nth].id;
+        instance = new_instances[update.first_instance + bitCount(update.changed & ((1u << member) - 1))];
+        instances[index] = instance;
     } else {
         instance = instances[index];
     }
+    if (update.first_id != NONE) instance_ids[index] = new_ids[update.first_id + member];
     if (member == 0) members = 0;
     barrier();
 

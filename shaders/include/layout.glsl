@@ -48,18 +48,12 @@ struct InstanceGroup {
     float cover; // about how much area its members hide, from any side
 };
 
-// The members of a group that have changed. Their updates follow each other from `first`.
+// The members of a group that have changed. Both offsets are into the job's one buffer.
 struct GroupUpdate {
     uint group;
     uint changed;
-    uint first;
-    uint unused;
-};
-
-struct InstanceUpdate {
-    Instance instance;
-    uint id;
-    uint unused[3];
+    uint first_instance; // the changed members follow each other from here
+    uint first_id; // of all the group's IDs, or NONE if no member has come or gone
 };
 
 const uint SLOT_BASE_COLOR = 0;
@@ -365,6 +359,7 @@ const uint BINDING_TEXTURES = 9;
 const uint SET_JOB = 2;
 const uint JOB_BUFFER = 0;
 const uint JOB_SECOND_BUFFER = 1;
+const uint JOB_THIRD_BUFFER = 2;
 const uint JOB_IMAGE = 5;
 
 const uint BINDING_MARKER_JOB = 0;

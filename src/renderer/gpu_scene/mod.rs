@@ -4,6 +4,7 @@
 //! `table`, and instances, as `packing` lays them out, in `slots`. `upload` sends what has changed.
 
 mod cull_data;
+mod instance_upload;
 mod materials;
 mod meshes;
 mod packing;

@@ -34,18 +34,18 @@ impl Packed {
         let DAffine3 { matrix3, translation } = *transform;
         let (linear, high) = (matrix3.as_mat3(), translation.as_vec3());
         let stretch = largest_stretch(&matrix3) as f32;
-        let reach = mesh.bounds.transformed(transform);
-        let is_in_range =
-            reach.is_empty() || (reach.min.abs().max(reach.max.abs()) * 4.0).as_vec3().is_finite();
-        ensure!(
-            linear.is_finite() && high.is_finite() && stretch.is_finite() && is_in_range,
-            "the instance's transform is not finite"
-        );
+        let reach = (mesh.sphere.center.abs().element_sum() + mesh.sphere.radius) * stretch;
+        let is_in_range = (4.0 * (high.abs().element_sum() + reach)).is_finite();
+        ensure!(linear.is_finite() && is_in_range, "the instance's transform is not finite");
         let mirrored = bits([(matrix3.determinant() < 0.0, INSTANCE_MIRRORED)]);
         Ok(Self {
             rows: [0, 1, 2].map(|row| linear.row(row).extend(high[row])),
             flags: self.flags & !INSTANCE_MIRRORED | mirrored,
-            stretch: if stretch.is_normal() && !reach.is_empty() { stretch.next_up() } else { 0.0 },
+            stretch: if stretch.is_normal() && !mesh.bounds.is_empty() {
+                stretch.next_up()
+            } else {
+                0.0
+            },
             translation_low: pack_remainder(translation, high),
             ..self
         })

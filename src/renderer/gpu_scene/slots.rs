@@ -30,6 +30,8 @@ pub(super) struct Group {
     pub unfitted: u32,
     /// Where its members were when they were dealt out.
     pub home: Sphere,
+    /// Whether a member has come since the GPU's copy was changed.
+    pub has_new_ids: bool,
     is_loose: bool,
 }
 
@@ -186,7 +188,8 @@ impl Slots {
                 moved(ids[member], slot as u32);
             }
             let home = homes.get(nth).copied().unwrap_or_default();
-            self.groups[group] = Group { occupied, home, is_loose: false, ..self.groups[group] };
+            self.groups[group] =
+                Group { occupied, home, has_new_ids: true, is_loose: false, ..self.groups[group] };
             match occupied {
                 0 => self.empty.push(Reverse(group)),
                 _ => self.open = Some(group).filter(|_| occupied != u32::MAX),

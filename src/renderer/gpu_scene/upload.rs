@@ -6,19 +6,18 @@
 use std::sync::Arc;
 
 use ash::vk;
-use rayon::prelude::*;
 
-use super::slots::{GROUP_SIZE, LEAST_A_TASK, Slots, slots_of};
+use super::instance_upload;
 use super::textures::{GpuTexture, most_textures};
 use super::world::World;
 use crate::error::Result;
 use crate::gpu::{Buffer, Commands, Descriptor, DescriptorSet, Gpu, SetLayout, Stage, Tier};
 use crate::layout::{
     self, BINDING_INSTANCE_GROUPS, BINDING_INSTANCE_IDS, BINDING_INSTANCES, BINDING_TEXTURES,
-    GroupUpdate, InstanceUpdate, SET_SCENE,
+    SET_SCENE,
 };
 use crate::math::Aabb;
-use crate::passes::{self, Capacities, Contents};
+use crate::passes::{Capacities, Contents};
 use crate::scene::Lighting;
 
 /// By binding.
@@ -33,8 +32,6 @@ const BUFFER_NAMES: [&str; BINDING_TEXTURES as usize] = [
     "clusters",
     "geometry",
 ];
-/// Their updates stay within what any device can bind and dispatch.
-const MOST_GROUPS_A_PASS: usize = 1 << 15;
 
 pub(in crate::renderer) struct SceneStorage {
     pub gpu: Arc<Gpu>,
@@ -148,7 +145,10 @@ impl World {
         self.materials.unsent.clear();
         self.textures.commit();
         if std::mem::take(&mut self.slots.has_unsent) {
-            self.slots.groups.iter_mut().for_each(|group| group.unsent = 0);
+            self.slots
+                .groups
+                .iter_mut()
+                .for_each(|group| (group.unsent, group.has_new_ids) = (0, false));
         }
     }
 
@@ -187,7 +187,7 @@ impl World {
             None => Arc::new(self.new_storage(set_layout, buffers)?),
         };
         commands.bind_set(SET_SCENE, &storage.set);
-        record_instances(commands, &self.slots)?;
+        instance_upload::record(commands, &self.slots)?;
         Ok(storage)
     }
 
@@ -226,54 +226,4 @@ impl World {
         let set = DescriptorSet::new(&self.gpu, "scene", set_layout, &bindings)?;
         Ok(SceneStorage { gpu: self.gpu.clone(), set, buffers, textures })
     }
-}
-
-fn record_instances(commands: &mut Commands, slots: &Slots) -> Result<()> {
-    const UPDATE_BYTES: usize = size_of::<InstanceUpdate>();
-    let changed = (0..).zip(&slots.groups).filter(|(_, group)| group.unsent != 0);
-    let describe = |(group, state): (u32, &super::slots::Group)| GroupUpdate {
-        group,
-        changed: state.unsent,
-        first: 0,
-        unused: 0,
-    };
-    for groups in changed.map(describe).collect::<Vec<_>>().chunks_mut(MOST_GROUPS_A_PASS) {
-        let mut end = size_of_val(groups).div_ceil(UPDATE_BYTES) as u32;
-        for group in groups.iter_mut() {
-            group.first = end;
-            end += group.changed.count_ones();
-        }
-        let staged = commands.staged_with(end as usize * UPDATE_BYTES, |mapped| {
-            let (head, rest) = mapped.split_at_mut(groups[0].first as usize * UPDATE_BYTES);
-            head[..size_of_val(groups)].copy_from_slice(bytemuck::cast_slice(groups));
-            write_updates(groups, slots, rest);
-        })?;
-        passes::update::record(commands, &staged, groups.len() as u32)?;
-    }
-    Ok(())
-}
-
-/// On all cores, if there are many.
-fn write_updates(groups: &[GroupUpdate], slots: &Slots, mapped: &mut [u8]) {
-    let tasks =
-        groups.chunk_by(|a, b| a.first as usize / LEAST_A_TASK == b.first as usize / LEAST_A_TASK);
-    let mut rest = mapped;
-    let share = |groups: &[GroupUpdate]| {
-        let count: u32 = groups.iter().map(|group| group.changed.count_ones()).sum();
-        rest.split_off_mut(..count as usize * size_of::<InstanceUpdate>())
-            .expect("they were counted")
-    };
-    let shares: Vec<_> = tasks.clone().map(share).zip(tasks).collect();
-    shares.into_par_iter().for_each(|(mapped, groups)| {
-        let changed = groups.iter().flat_map(|group| slots_of(group.group as usize, group.changed));
-        let update = |slot| InstanceUpdate {
-            instance: slots.packed[slot],
-            id: slots.ids[slot],
-            unused: [0; 3],
-        };
-        let mut updates = Vec::with_capacity(LEAST_A_TASK + GROUP_SIZE);
-        updates.extend(changed.map(update));
-        // Mapped memory is fastest written in one sweep.
-        mapped.copy_from_slice(bytemuck::cast_slice(&updates));
-    });
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::DAffine3;
+use glam::{DAffine3, Vec3A};
 use rayon::prelude::*;
 
 use super::materials::Materials;
@@ -169,19 +169,23 @@ impl World {
             .for_each(|(&slot, old)| *old = self.slots.packed[slot as usize]);
 
         let mut moved = Moved { bounds: Aabb::EMPTY, strays: Vec::new(), breaks_pvs: false };
+        let (mut low, mut high) = (Vec3A::INFINITY, Vec3A::NEG_INFINITY);
         for (((id, transform), &slot), packed) in moves.iter().zip(&*slots).zip(packed) {
             let mesh = &self.meshes.table[packed.mesh].mesh;
             moved.breaks_pvs |= packed.has(INSTANCE_IN_PVS);
             *packed = Packed { flags: packed.flags | INSTANCE_MOVES, ..*packed }
                 .moved_to(transform, mesh)?;
-            moved.bounds = moved.bounds.union(packed.world_bounds(mesh));
+            let Sphere { center, radius } = sphere_of(packed, &self.meshes);
+            // With room for the rounding of both.
+            let reach = Vec3A::splat(radius * 1.001) + Vec3A::from(center).abs() * 1e-5;
+            (low, high) =
+                (low.min(Vec3A::from(center) - reach), high.max(Vec3A::from(center) + reach));
             let home = self.slots.groups[slot as usize / GROUP_SIZE].home;
-            let distance = packed.transform_point(mesh.sphere.center).distance(home.center);
-            if distance > STRAY_DISTANCE * home.radius {
+            if center.distance(home.center) > STRAY_DISTANCE * home.radius {
                 moved.strays.push(id.index() as u32);
             }
         }
-        Ok(moved)
+        Ok(Moved { bounds: Aabb { min: low.as_dvec3(), max: high.as_dvec3() }, ..moved })
     }
 
     pub(super) fn change_flags(&mut self, slot: usize, mask: u32, flags: u32) {
