@@ -1,7 +1,13 @@
 //! Times every raster path on generated scenes that each stress one thing, and checks the promise
-//! on them. `cargo bench --bench workloads -- NAME` runs those whose names contain NAME.
+//! on them. `cargo bench --bench workloads -- NAME` runs the rows whose names contain NAME.
 
+#[allow(dead_code)]
+#[path = "../pvs/scenes.rs"]
+mod rooms;
 mod scenes;
+#[allow(dead_code)]
+#[path = "../../tests/render/shapes.rs"]
+mod shapes;
 
 use std::time::Instant;
 
@@ -9,47 +15,44 @@ use cullet::Result;
 use cullet::glam::UVec2;
 use cullet::headless::{DeviceOptions, Headless};
 use cullet::math::Camera;
-use cullet::renderer::{Culls, FrameStats, GpuScene, Raster, Settings, Shot, View};
+use cullet::renderer::{Culls, FrameStats, GpuScene, Picture, Raster, Settings, Shot, View};
 
-const SIZE: UVec2 = UVec2::new(1920, 1080);
+/// The card's clock drops while a scene is built, and takes this long to rise.
+const WARM_UP_MS: f64 = 200.0;
+const CHECKED_FRAMES: usize = 3;
 
 fn main() -> Result<()> {
-    let filter =
-        std::env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();
+    let filters: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    let is_wanted =
+        |name: &str| filters.is_empty() || filters.iter().any(|part| name.contains(part));
     let mut headless = Headless::new(&DeviceOptions::default())?;
     let device = headless.gpu().capabilities().clone();
     let paths: Vec<_> =
         Raster::FIXED.into_iter().filter(|path| path.missing_feature(&device).is_none()).collect();
-    println!("Mean GPU ms at {}x{} on {}\n", SIZE.x, SIZE.y, device.name);
+    println!("Mean GPU ms on {}\n", device.name);
     let names: String = paths.iter().map(|path| format!(" {path} |")).collect();
-    println!("| Scene | Build, s |{names} LOD outliers, % | Wrong pixels |");
-    println!("|---|{}", "--:|".repeat(paths.len() + 3));
+    println!(
+        "| Scene | Build, s |{names} auto | auto, no culls | LOD outliers, % | Wrong pixels |"
+    );
+    println!("|---|{}", "--:|".repeat(paths.len() + 5));
 
-    for (name, make) in scenes::ALL.into_iter().filter(|(name, _)| name.contains(&filter)) {
+    for (make, rows) in scenes::ALL {
+        let mut rows = rows.iter().filter(|row| is_wanted(row.name)).peekable();
+        if rows.peek().is_none() {
+            continue;
+        }
         let (source, start) = (make()?, Instant::now());
         let scene = source.build(&|_| ());
-        print!("| {name} | {:.2} |", start.elapsed().as_secs_f64());
-        let (uploaded, mut wrong) = (headless.upload(&scene)?, 0);
-        let mut run = Run {
-            headless: &mut headless,
-            scene: &uploaded,
-            flight: &scene.flight,
-            view: View::new(SIZE),
-        };
-        for &raster in &paths {
-            let settings = Settings { raster, ..Settings::default() };
-            match run.mean_ms(settings)? {
-                Some(ms) => print!(" {ms:.2} |"),
-                None => print!(" overflow |"),
-            }
-            wrong += run
-                .last_frame(settings)?
-                .differences(&run.last_frame(Settings { culls: Culls::NONE, ..settings })?)
-                .depth;
+        let (build_seconds, uploaded) = (start.elapsed().as_secs_f64(), headless.upload(&scene)?);
+        for row in rows {
+            print!("| {} | {build_seconds:.2} |", row.name);
+            let flight = row.flight(&scene.flight);
+            let mut run = Run { headless: &mut headless, scene: &uploaded, flight, size: row.size };
+            run.print_row(
+                &paths,
+                Settings { lod_error_px: row.lod_error_px, ..Settings::default() },
+            )?;
         }
-        let [simplified, full] = [1.0, 0.0]
-            .map(|lod_error_px| run.last_frame(Settings { lod_error_px, ..Settings::default() }));
-        println!(" {:.3} | {wrong} |", simplified?.lod_outliers(&full?) * 100.0);
     }
     Ok(())
 }
@@ -57,20 +60,31 @@ fn main() -> Result<()> {
 struct Run<'a> {
     headless: &'a mut Headless,
     scene: &'a GpuScene,
-    flight: &'a [Camera],
-    view: View,
+    flight: Vec<Camera>,
+    size: UVec2,
 }
 
 impl Run<'_> {
-    /// `None` if a frame lost geometry.
-    fn mean_ms(&mut self, settings: Settings) -> Result<Option<f64>> {
-        // The card's clock drops while a scene is built, and takes this long to rise.
-        const WARM_UP_MS: f64 = 300.0;
-        let mut warmed_ms = 0.0;
+    fn print_row(&mut self, paths: &[Raster], auto: Settings) -> Result<()> {
+        let mut wrong = 0;
+        for &raster in paths {
+            self.print_mean_ms(Settings { raster, ..auto })?;
+            wrong += self.wrong_pixels(Settings { raster, ..auto })?;
+        }
+        self.print_mean_ms(auto)?;
+        self.print_mean_ms(Settings { culls: Culls::NONE, ..auto })?;
+        let mut view = View::new(self.size);
+        let [simplified, full] = [auto.lod_error_px, 0.0]
+            .map(|lod_error_px| self.picture(&mut view, 0, Settings { lod_error_px, ..auto }));
+        println!(" {:.3} | {wrong} |", simplified?.lod_outliers(&full?) * 100.0);
+        Ok(())
+    }
+
+    fn print_mean_ms(&mut self, settings: Settings) -> Result<()> {
+        let (mut view, mut warmed_ms) = (View::new(self.size), 0.0);
         let frames = loop {
-            for &camera in self.flight {
-                self.headless
-                    .submit(&mut self.view, &Shot { scene: self.scene, camera, settings })?;
+            for &camera in &self.flight {
+                self.headless.submit(&mut view, &Shot { scene: self.scene, camera, settings })?;
             }
             let frames = self.headless.finish()?;
             if warmed_ms > WARM_UP_MS {
@@ -78,12 +92,30 @@ impl Run<'_> {
             }
             warmed_ms += frames.iter().map(FrameStats::gpu_ms).sum::<f64>();
         };
-        let mean = frames.iter().map(FrameStats::gpu_ms).sum::<f64>() / frames.len() as f64;
-        Ok((!frames.iter().any(FrameStats::lost_geometry)).then_some(mean))
+        if frames.iter().any(FrameStats::lost_geometry) {
+            print!(" overflow |");
+        } else {
+            print!(
+                " {:.2} |",
+                frames.iter().map(FrameStats::gpu_ms).sum::<f64>() / frames.len() as f64
+            );
+        }
+        Ok(())
     }
 
-    fn last_frame(&mut self, settings: Settings) -> Result<cullet::renderer::Picture> {
-        let shot = Shot { scene: self.scene, camera: self.flight[self.flight.len() - 1], settings };
-        Ok(self.headless.render(&mut self.view, &shot)?.0)
+    /// Among the flight's first frames, in depth, against no culling.
+    fn wrong_pixels(&mut self, settings: Settings) -> Result<usize> {
+        let [mut culled, mut unculled] = [(); 2].map(|()| View::new(self.size));
+        let wrong = |frame| {
+            let expected =
+                self.picture(&mut unculled, frame, Settings { culls: Culls::NONE, ..settings })?;
+            Ok(self.picture(&mut culled, frame, settings)?.differences(&expected).depth)
+        };
+        (0..CHECKED_FRAMES).map(wrong).sum()
+    }
+
+    fn picture(&mut self, view: &mut View, frame: usize, settings: Settings) -> Result<Picture> {
+        let shot = Shot { scene: self.scene, camera: self.flight[frame], settings };
+        Ok(self.headless.render(view, &shot)?.0)
     }
 }

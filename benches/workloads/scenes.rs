@@ -8,17 +8,61 @@ use cullet::math::{Camera, Lens, Projection};
 use cullet::mesh::SourceMesh;
 use cullet::scene::{ColorSpace, Instance, Material, SourceScene, Texture, demo};
 
+use crate::rooms;
+use crate::shapes::{World, ball, corners_of, cube, lattice, placed, sheet, soup};
+
 type Generator = fn() -> Result<SourceScene>;
 
-pub const ALL: [(&str, Generator); 8] = [
-    ("one quad", || layers(1)),
-    ("200 screen-filling layers", || layers(200)),
-    ("terrain of 8 M triangles", terrain),
-    ("20,000 distinct thin rods", rods),
-    ("forest of masked leaves", forest),
-    ("1 M specks of 32 triangles", specks),
-    ("demo", || demo_city(1)),
-    ("demo, a cut every frame", || demo_city(119)),
+/// One way of looking at a scene.
+pub struct Row {
+    pub name: &'static str,
+    pub size: UVec2,
+    pub lod_error_px: f32,
+    /// How far along the scene's flight each frame goes.
+    frames_a_step: usize,
+}
+
+const fn row(name: &'static str) -> Row {
+    Row { name, size: UVec2::new(1920, 1080), lod_error_px: 1.0, frames_a_step: 1 }
+}
+
+impl Row {
+    pub fn flight(&self, whole: &[Camera]) -> Vec<Camera> {
+        (0..FRAMES as usize).map(|frame| whole[frame * self.frames_a_step % whole.len()]).collect()
+    }
+}
+
+pub const ALL: [(Generator, &[Row]); 10] = [
+    (single_cube, &[row("a single cube")]),
+    (|| layers(200), &[row("200 screen-filling layers")]),
+    (materials, &[row("1,000 textured materials")]),
+    (interior, &[row("an interior of 768 rooms")]),
+    (
+        faceted,
+        &[
+            row("a flat-shaded STL of 2 M triangles"),
+            Row { lod_error_px: 0.0, ..row("the STL at full detail") },
+        ],
+    ),
+    (rods, &[row("50,000 distinct thin rods")]),
+    (forest, &[row("a forest of masked leaves")]),
+    (specks, &[row("1 M specks of 32 triangles")]),
+    (
+        terrain,
+        &[
+            row("a terrain of 50 M triangles"),
+            Row { lod_error_px: 0.0, ..row("the terrain at full detail") },
+        ],
+    ),
+    (
+        || demo::city(demo::Scale::Full),
+        &[
+            row("demo"),
+            Row { frames_a_step: 119, ..row("demo, a cut every frame") },
+            Row { size: UVec2::splat(64), ..row("demo at 64x64") },
+            Row { size: UVec2::new(7680, 4320), ..row("demo at 7680x4320") },
+        ],
+    ),
 ];
 
 const FRAMES: u32 = 24;
@@ -43,13 +87,13 @@ fn grid(cells: UVec2, point: impl Fn(Vec2) -> Vec3) -> Result<SourceMesh> {
     )
 }
 
-/// Places each mesh at each of `places`, and drifts sideways from `eye`.
+/// Places each mesh at each of `places`.
 fn assemble(
     mut scene: SourceScene,
     meshes: Vec<SourceMesh>,
     material: Material,
     places: impl Iterator<Item = Vec3> + Clone,
-    [eye, target]: [[f64; 3]; 2],
+    view: [[f64; 3]; 2],
 ) -> Result<SourceScene> {
     let material = scene.add_material(material)?;
     for mesh in meshes {
@@ -62,6 +106,11 @@ fn assemble(
             })?;
         }
     }
+    Ok(with_flight(scene, view))
+}
+
+/// Drifts sideways from `eye`.
+fn with_flight(mut scene: SourceScene, [eye, target]: [[f64; 3]; 2]) -> SourceScene {
     let (eye, target) = (DVec3::from(eye), DVec3::from(target));
     let projection = Projection::new(Lens::Perspective { fov_y_radians: 1.0 }, 0.1);
     let camera = |frame| {
@@ -72,7 +121,7 @@ fn assemble(
         )
     };
     scene.flight = (0..FRAMES).map(camera).collect();
-    Ok(scene)
+    scene
 }
 
 fn plain(
@@ -102,7 +151,7 @@ fn terrain() -> Result<SourceScene> {
             * 45.0
             / scale
     };
-    let ground = grid(UVec2::splat(2000), |uv| {
+    let ground = grid(UVec2::splat(5000), |uv| {
         let at = (uv - 0.5) * 4000.0;
         Vec3::new(at.x, (0..7).map(|nth| octave(at, nth)).sum(), -at.y)
     })?;
@@ -119,7 +168,7 @@ fn rods() -> Result<SourceScene> {
         })
     };
     plain(
-        (0..20_000).map(rod).collect::<Result<_>>()?,
+        (0..50_000).map(rod).collect::<Result<_>>()?,
         [Vec3::ZERO].into_iter(),
         [[0.0, 5.0, 30.0], [0.0; 3]],
     )
@@ -168,10 +217,36 @@ fn specks() -> Result<SourceScene> {
     plain(vec![speck], places, [[0.0, 0.0, 1000.0], [0.0; 3]])
 }
 
-fn demo_city(frames_a_step: usize) -> Result<SourceScene> {
-    let mut scene = demo::city(demo::Scale::Full)?;
-    scene.flight = (0..FRAMES as usize)
-        .map(|frame| scene.flight[frame * frames_a_step % scene.flight.len()])
-        .collect();
-    Ok(scene)
+fn single_cube() -> Result<SourceScene> {
+    plain(vec![cube()], [Vec3::ZERO].into_iter(), [[2.0, 2.0, 4.0], [0.0; 3]])
+}
+
+/// No two triangles share a vertex.
+fn faceted() -> Result<SourceScene> {
+    plain(
+        vec![soup(corners_of(&ball(1000, 0.15)))],
+        [Vec3::ZERO].into_iter(),
+        [[0.0, 0.5, 2.4], [0.0; 3]],
+    )
+}
+
+fn interior() -> Result<SourceScene> {
+    Ok(with_flight(rooms::interior(16, 3).source, [[44.0, 4.8, 45.0], [60.0, 4.5, 52.0]]))
+}
+
+fn materials() -> Result<SourceScene> {
+    let mut world = World::new();
+    let shape =
+        world.source.add_mesh(sheet(16, |uv| (uv - 0.5).extend(-(uv - 0.5).length_squared())));
+    for (index, place) in (0..1000).zip(lattice(32, 1)) {
+        let texel = |texel: u32| {
+            (scattered(index * 31 + texel / 16 % 7) * 255.0).as_u8vec3().extend(255).to_array()
+        };
+        let texels: Vec<_> = (0..128 * 128).flat_map(texel).collect();
+        let texture =
+            world.source.add_texture(Texture::new(UVec2::splat(128), texels, ColorSpace::Srgb)?);
+        world.paint(Material { base_color_texture: Some(texture), ..Material::default() });
+        world.place(shape, placed((place * DVec3::new(1.7, 1.0, 1.0)).into(), [1.7, 1.0, 1.0]));
+    }
+    Ok(with_flight(world.source, [[0.0, 0.0, 30.0], [0.0; 3]]))
 }
