@@ -67,6 +67,17 @@ impl<M> Default for Scene<M> {
     }
 }
 
+/// With a mesh's largest coordinates, such a transform still gives what single precision can hold.
+pub(crate) fn check_transform(transform: &DAffine3) -> Result<()> {
+    const LARGEST_NUMBER: f64 = 1e27;
+    let numbers = transform.to_cols_array().map(|number| number.abs() <= LARGEST_NUMBER);
+    ensure!(
+        numbers == [true; 12],
+        "the instance's transform is not finite, or passes {LARGEST_NUMBER:e}"
+    );
+    Ok(())
+}
+
 fn push<T>(list: &mut Vec<T>, item: T) -> u32 {
     list.push(item);
     list.len() as u32 - 1
@@ -107,11 +118,7 @@ impl<M> Scene<M> {
                 && instance.material.index() < self.materials.len(),
             "the instance names a mesh or material of another scene"
         );
-        let numbers = instance.world_from_mesh.to_cols_array();
-        ensure!(
-            numbers.iter().all(|&number| (number as f32).is_finite()),
-            "the instance's transform is not finite"
-        );
+        check_transform(&instance.world_from_mesh)?;
         Ok(InstanceId::new(push(&mut self.instances, instance), 0))
     }
 

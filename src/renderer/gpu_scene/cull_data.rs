@@ -18,8 +18,9 @@ impl World {
         let is_new = self.bvh.is_none();
         let mut bvh = self.bvh.take().unwrap_or_else(Bvh::in_given_order);
         if std::mem::take(&mut self.slots.has_unfitted) || is_new {
-            let changed = self.slots.groups.iter_mut().enumerate().flat_map(|(index, group)| {
-                let unfitted = std::mem::take(&mut group.unfitted);
+            let groups = self.slots.changes.iter_mut().zip(&self.slots.groups).enumerate();
+            let changed = groups.flat_map(|(index, (changes, group))| {
+                let unfitted = std::mem::take(&mut changes.unfitted);
                 slots_of(index, if is_new { group.occupied } else { unfitted })
             });
             let mut edit = bvh.edit();

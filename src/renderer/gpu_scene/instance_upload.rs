@@ -14,7 +14,7 @@ const MOST_GROUPS_A_PASS: usize = 1 << 15;
 const INSTANCE_BYTES: usize = size_of::<Packed>();
 
 pub(super) fn record(commands: &mut Commands, slots: &Slots) -> Result<()> {
-    let changed = (0..).zip(&slots.groups).filter(|(_, state)| state.unsent != 0);
+    let changed = (0..).zip(&slots.changes).filter(|(_, state)| state.unsent != 0);
     let headers = changed.map(|(group, state)| GroupUpdate {
         group,
         changed: state.unsent,

@@ -2,7 +2,6 @@
 
 use glam::{DAffine3, DVec3, IVec3, Mat3, Vec3, Vec4Swizzles};
 
-use crate::error::{Result, ensure};
 use crate::layout::{
     CLASS_COUNT, CLASS_DOUBLE_SIDED, CLASS_MASKED, INSTANCE_BLENDED, INSTANCE_HIDDEN,
     INSTANCE_MATERIAL_SHIFT, INSTANCE_MIRRORED, Instance as Packed, TRANSLATION_LOW_BITS,
@@ -29,26 +28,17 @@ impl Packed {
     pub(super) const VACANT: Self =
         Self { rows: [glam::Vec4::ZERO; 3], mesh: 0, flags: 0, stretch: 0.0, translation_low: 0 };
 
-    /// `mesh` is the one that it names.
-    pub(super) fn moved_to(self, transform: &DAffine3, mesh: &Mesh) -> Result<Self> {
+    /// `mesh` is the one that it names, and `transform` has been checked.
+    pub(super) fn move_to(&mut self, transform: &DAffine3, mesh: &Mesh) {
         let DAffine3 { matrix3, translation } = *transform;
         let (linear, high) = (matrix3.as_mat3(), translation.as_vec3());
         let stretch = largest_stretch(&matrix3) as f32;
-        let reach = (mesh.sphere.center.abs().element_sum() + mesh.sphere.radius) * stretch;
-        let is_in_range = (4.0 * (high.abs().element_sum() + reach)).is_finite();
-        ensure!(linear.is_finite() && is_in_range, "the instance's transform is not finite");
-        let mirrored = bits([(matrix3.determinant() < 0.0, INSTANCE_MIRRORED)]);
-        Ok(Self {
-            rows: [0, 1, 2].map(|row| linear.row(row).extend(high[row])),
-            flags: self.flags & !INSTANCE_MIRRORED | mirrored,
-            stretch: if stretch.is_normal() && !mesh.bounds.is_empty() {
-                stretch.next_up()
-            } else {
-                0.0
-            },
-            translation_low: pack_remainder(translation, high),
-            ..self
-        })
+        self.rows = [0, 1, 2].map(|row| linear.row(row).extend(high[row]));
+        self.flags &= !INSTANCE_MIRRORED;
+        self.flags |= bits([(matrix3.determinant() < 0.0, INSTANCE_MIRRORED)]);
+        self.stretch =
+            if stretch.is_normal() && !mesh.bounds.is_empty() { stretch.next_up() } else { 0.0 };
+        self.translation_low = pack_remainder(translation, high);
     }
 
     pub(in crate::renderer) fn has(&self, flag: u32) -> bool {

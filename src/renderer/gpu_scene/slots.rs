@@ -6,6 +6,7 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::hint::black_box;
 
 use glam::Vec3;
 use rayon::prelude::*;
@@ -18,29 +19,33 @@ pub(super) const GROUP_SIZE: usize = INSTANCE_GROUP_SIZE as usize;
 const FEW_MEMBERS: u32 = INSTANCE_GROUP_SIZE / 4;
 /// Below this many instances, waking other threads takes longer than the job.
 pub(super) const LEAST_A_TASK: usize = 2048;
+const SLOTS_A_BATCH: usize = 1024;
 
 /// Each mask has a bit for each slot.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Group {
     pub occupied: u32,
     pub in_pvs: u32,
-    /// Changed since the GPU's copy was.
-    pub unsent: u32,
-    /// Changed since the CPU's BVH was.
-    pub unfitted: u32,
     /// Where its members were when they were dealt out.
     pub home: Sphere,
-    /// Whether a member has come since the GPU's copy was changed.
-    pub has_new_ids: bool,
     is_loose: bool,
 }
 
-impl Group {
-    fn note_change(&mut self, slot: usize, packed: &Packed) {
-        let bit = 1 << (slot % GROUP_SIZE);
-        self.unsent |= bit;
-        self.unfitted |= bit;
-        self.in_pvs = self.in_pvs & !bit | (u32::from(packed.has(INSTANCE_IN_PVS)) * bit);
+/// What in a group has changed. Kept apart from the rest, since every changed frame scans it.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Changes {
+    /// Since the GPU's copy was last written.
+    pub unsent: u32,
+    /// Since the CPU's BVH was.
+    pub unfitted: u32,
+    /// Whether a member has come since the GPU's copy was.
+    pub has_new_ids: bool,
+}
+
+impl Changes {
+    fn note(&mut self, slot: usize) {
+        self.unsent |= 1 << (slot % GROUP_SIZE);
+        self.unfitted |= 1 << (slot % GROUP_SIZE);
     }
 }
 
@@ -59,6 +64,7 @@ pub(super) struct Slots {
     /// The index of each one's handle.
     pub ids: Vec<u32>,
     pub groups: Vec<Group>,
+    pub changes: Vec<Changes>,
     pub has_unsent: bool,
     pub has_unfitted: bool,
     loose: Vec<usize>,
@@ -80,28 +86,58 @@ impl Slots {
 
     pub fn set(&mut self, slot: usize, packed: Packed) {
         self.packed[slot] = packed;
-        self.groups[slot / GROUP_SIZE].note_change(slot, &packed);
+        let (in_pvs, bit) = (&mut self.groups[slot / GROUP_SIZE].in_pvs, 1 << (slot % GROUP_SIZE));
+        *in_pvs = if packed.has(INSTANCE_IN_PVS) { *in_pvs | bit } else { *in_pvs & !bit };
+        self.changes[slot / GROUP_SIZE].note(slot);
         (self.has_unsent, self.has_unfitted) = (true, true);
     }
 
-    /// The same for many, on all cores. Where a slot is named twice, the later one counts.
-    pub fn set_all(&mut self, slots: &[u32], packed: &[Packed]) {
-        // Each task owns a stretch of the slots, and looks through all changes for its own.
+    /// Gives `change` each of `slots` in turn, on all cores: its position among them, its instance
+    /// and its group. Returns what each task gathered.
+    pub fn change_all<T: Default + Send>(
+        &mut self,
+        slots: &[u32],
+        change: impl Fn(&mut T, usize, &mut Packed, &Group) + Sync,
+    ) -> Vec<T> {
+        (self.has_unsent, self.has_unfitted) = (true, true);
+        // Each task owns a stretch of the slots, and looks through all of `slots` for its own.
         let tasks = rayon::current_num_threads().min(slots.len().div_ceil(LEAST_A_TASK)).max(1);
         let groups_a_task = self.groups.len().div_ceil(tasks).max(1);
         let stretches = (self.packed.par_chunks_mut(groups_a_task * GROUP_SIZE))
-            .zip(self.groups.par_chunks_mut(groups_a_task));
-        stretches.enumerate().for_each(|(task, (own, groups))| {
-            for (&slot, new) in slots.iter().zip(packed) {
-                let slot = (slot as usize).wrapping_sub(task * groups_a_task * GROUP_SIZE);
-                if let Some(old) = own.get_mut(slot) {
-                    *old = *new;
-                    groups[slot / GROUP_SIZE].note_change(slot, new);
+            .zip(self.changes.par_chunks_mut(groups_a_task))
+            .zip(self.groups.par_chunks(groups_a_task));
+        let task = |(nth, ((packed, changes), groups)): (
+            _,
+            ((&mut [Packed], &mut [Changes]), &[Group]),
+        )| {
+            let local = |slot: u32| (slot as usize).wrapping_sub(nth * groups_a_task * GROUP_SIZE);
+            let mut gathered = T::default();
+            for (batch, slots) in slots.chunks(SLOTS_A_BATCH).enumerate() {
+                // No branch here depends on the slots, and the cache misses of the loop after it overlap.
+                let (mut own, mut count) = ([0_u16; SLOTS_A_BATCH + 1], 0);
+                for (position, &slot) in (0..).zip(slots) {
+                    own[count] = position;
+                    count += usize::from(local(slot) < packed.len());
+                }
+                let own =
+                    own[..count].iter().map(|&at| (usize::from(at), local(slots[usize::from(at)])));
+                let both_ends =
+                    |packed: &Packed| packed.rows[0].x.to_bits() | packed.translation_low;
+                black_box(own.clone().fold(0, |any, (_, slot)| any | both_ends(&packed[slot])));
+                for (position, slot) in own {
+                    let group = slot / GROUP_SIZE;
+                    change(
+                        &mut gathered,
+                        batch * SLOTS_A_BATCH + position,
+                        &mut packed[slot],
+                        &groups[group],
+                    );
+                    changes[group].note(slot);
                 }
             }
-        });
-        self.has_unsent |= !slots.is_empty();
-        self.has_unfitted |= !slots.is_empty();
+            gathered
+        };
+        stretches.enumerate().map(task).collect()
     }
 
     pub fn insert(&mut self, id: u32, packed: Packed) -> u32 {
@@ -119,7 +155,8 @@ impl Slots {
     fn take_empty_group(&mut self) -> usize {
         self.empty.pop().map(|Reverse(group)| group).unwrap_or_else(|| {
             // The GPU's slots hold anything until they have been written.
-            self.groups.push(Group { unsent: u32::MAX, ..Group::default() });
+            self.changes.push(Changes { unsent: u32::MAX, ..Changes::default() });
+            self.groups.push(Group::default());
             self.packed.extend([Packed::VACANT; GROUP_SIZE]);
             self.ids.extend([0; GROUP_SIZE]);
             self.groups.len() - 1
@@ -151,6 +188,7 @@ impl Slots {
         (0..self.groups.len()).for_each(|group| self.loosen(group));
         self.regroup_loose(sphere, moved);
         self.groups.truncate(self.groups.len() - self.empty.drain().count());
+        self.changes.truncate(self.groups.len());
         self.packed.truncate(self.groups.len() * GROUP_SIZE);
         self.ids.truncate(self.packed.len());
     }
@@ -188,8 +226,8 @@ impl Slots {
                 moved(ids[member], slot as u32);
             }
             let home = homes.get(nth).copied().unwrap_or_default();
-            self.groups[group] =
-                Group { occupied, home, has_new_ids: true, is_loose: false, ..self.groups[group] };
+            self.groups[group] = Group { occupied, home, is_loose: false, ..self.groups[group] };
+            self.changes[group].has_new_ids = true;
             match occupied {
                 0 => self.empty.push(Reverse(group)),
                 _ => self.open = Some(group).filter(|_| occupied != u32::MAX),

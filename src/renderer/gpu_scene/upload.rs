@@ -146,7 +146,7 @@ impl World {
         self.textures.commit();
         if std::mem::take(&mut self.slots.has_unsent) {
             self.slots
-                .groups
+                .changes
                 .iter_mut()
                 .for_each(|group| (group.unsent, group.has_new_ids) = (0, false));
         }

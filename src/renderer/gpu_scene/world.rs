@@ -19,7 +19,7 @@ use crate::layout::{
     INSTANCE_HIDDEN, INSTANCE_IN_PVS, INSTANCE_MATERIAL_SHIFT, INSTANCE_MOVES, Instance as Packed,
 };
 use crate::math::{Aabb, Sphere};
-use crate::scene::{Instance, InstanceId, MAX_INSTANCES, Material, MaterialId};
+use crate::scene::{Instance, InstanceId, MAX_INSTANCES, Material, MaterialId, check_transform};
 use crate::visibility::{Bvh, Pvs};
 
 /// An instance leaves its group once it is this many times the group's radius from its middle.
@@ -43,8 +43,6 @@ pub(in crate::renderer) struct World {
     /// Made when a cull first asks for it.
     pub(super) bvh: Option<Bvh>,
     pub pvs: Option<Arc<Pvs>>,
-    /// Kept from one batch of moves to the next, since fresh memory is slow to touch.
-    moves: (Vec<u32>, Vec<Packed>),
 }
 
 fn sphere_of(packed: &Packed, meshes: &Meshes) -> Sphere {
@@ -67,7 +65,6 @@ impl World {
             removals_since_bounds: 0,
             bvh: None,
             pvs: None,
-            moves: Default::default(),
         }
     }
 
@@ -107,8 +104,10 @@ impl World {
         let pack = |Instance { mesh, material, world_from_mesh }: &Instance| {
             let flags = surface_flags(&self.materials.table.get(*material)?.material)
                 | (material.index() as u32) << INSTANCE_MATERIAL_SHIFT;
-            let packed = Packed { mesh: mesh.index() as u32, flags, ..Packed::VACANT };
-            packed.moved_to(world_from_mesh, &self.meshes.table.get(*mesh)?.mesh)
+            let mut packed = Packed { mesh: mesh.index() as u32, flags, ..Packed::VACANT };
+            check_transform(world_from_mesh)?;
+            packed.move_to(world_from_mesh, &self.meshes.table.get(*mesh)?.mesh);
+            Ok::<_, Error>(packed)
         };
         let mut packed = vec![Packed::VACANT; instances.len()];
         (packed.par_iter_mut().zip(instances).with_min_len(LEAST_A_TASK))
@@ -128,17 +127,31 @@ impl World {
 
     /// Moves all of them, or none.
     pub(super) fn move_instances(&mut self, moves: &[(InstanceId, DAffine3)]) -> Result<()> {
-        let (mut slots, mut packed) = std::mem::take(&mut self.moves);
-        slots.resize(moves.len(), 0);
-        packed.resize(moves.len(), Packed::VACANT);
-        let tasks = (moves.par_chunks(LEAST_A_TASK))
-            .zip(slots.par_chunks_mut(LEAST_A_TASK).zip(packed.par_chunks_mut(LEAST_A_TASK)));
-        let found = tasks.map(|(moves, (slots, packed))| self.pack_moves(moves, slots, packed));
-        let found = found.collect::<Result<Vec<_>>>()?;
+        let mut slots = vec![0; moves.len()];
+        let tasks = moves.par_chunks(LEAST_A_TASK).zip(slots.par_chunks_mut(LEAST_A_TASK));
+        tasks.try_for_each(|(moves, slots)| {
+            moves.iter().try_for_each(|(_, transform)| check_transform(transform))?;
+            // In a loop of their own, these cache misses overlap.
+            let mut pairs = moves.iter().zip(slots);
+            pairs
+                .try_for_each(|((id, _), slot)| self.instances.get(*id).map(|found| *slot = *found))
+        })?;
 
-        self.slots.set_all(&slots, &packed);
-        self.moves = (slots, packed);
-        self.bounds = found.iter().map(|found| found.bounds).fold(self.bounds, Aabb::union);
+        let meshes = &self.meshes;
+        let found = self.slots.change_all(&slots, |moved: &mut Moved, nth, packed, group| {
+            let (id, transform) = &moves[nth];
+            moved.breaks_pvs |= packed.has(INSTANCE_IN_PVS);
+            packed.flags |= INSTANCE_MOVES;
+            packed.move_to(transform, &meshes.table[packed.mesh].mesh);
+            let sphere = sphere_of(packed, meshes);
+            moved.include(sphere);
+            if sphere.center.distance(group.home.center) > STRAY_DISTANCE * group.home.radius {
+                moved.strays.push(id.index() as u32);
+            }
+        });
+        let bounds_of =
+            |moved: &Moved| Aabb { min: moved.low.as_dvec3(), max: moved.high.as_dvec3() };
+        self.bounds = found.iter().map(bounds_of).fold(self.bounds, Aabb::union);
         if found.iter().any(|found| found.breaks_pvs) {
             self.drop_pvs();
         }
@@ -151,41 +164,6 @@ impl World {
             }
         }
         Ok(())
-    }
-
-    fn pack_moves(
-        &self,
-        moves: &[(InstanceId, DAffine3)],
-        slots: &mut [u32],
-        packed: &mut [Packed],
-    ) -> Result<Moved> {
-        // In loops of their own, the cache misses overlap.
-        for ((id, _), slot) in moves.iter().zip(&mut *slots) {
-            *slot = *self.instances.get(*id)?;
-        }
-        slots
-            .iter()
-            .zip(&mut *packed)
-            .for_each(|(&slot, old)| *old = self.slots.packed[slot as usize]);
-
-        let mut moved = Moved { bounds: Aabb::EMPTY, strays: Vec::new(), breaks_pvs: false };
-        let (mut low, mut high) = (Vec3A::INFINITY, Vec3A::NEG_INFINITY);
-        for (((id, transform), &slot), packed) in moves.iter().zip(&*slots).zip(packed) {
-            let mesh = &self.meshes.table[packed.mesh].mesh;
-            moved.breaks_pvs |= packed.has(INSTANCE_IN_PVS);
-            *packed = Packed { flags: packed.flags | INSTANCE_MOVES, ..*packed }
-                .moved_to(transform, mesh)?;
-            let Sphere { center, radius } = sphere_of(packed, &self.meshes);
-            // With room for the rounding of both.
-            let reach = Vec3A::splat(radius * 1.001) + Vec3A::from(center).abs() * 1e-5;
-            (low, high) =
-                (low.min(Vec3A::from(center) - reach), high.max(Vec3A::from(center) + reach));
-            let home = self.slots.groups[slot as usize / GROUP_SIZE].home;
-            if center.distance(home.center) > STRAY_DISTANCE * home.radius {
-                moved.strays.push(id.index() as u32);
-            }
-        }
-        Ok(Moved { bounds: Aabb { min: low.as_dvec3(), max: high.as_dvec3() }, ..moved })
     }
 
     pub(super) fn change_flags(&mut self, slot: usize, mask: u32, flags: u32) {
@@ -273,7 +251,28 @@ impl World {
 
 /// What one task found of its moves.
 struct Moved {
-    bounds: Aabb,
+    low: Vec3A,
+    high: Vec3A,
     strays: Vec<u32>,
     breaks_pvs: bool,
+}
+
+impl Default for Moved {
+    fn default() -> Self {
+        Self {
+            low: Vec3A::INFINITY,
+            high: Vec3A::NEG_INFINITY,
+            strays: Vec::new(),
+            breaks_pvs: false,
+        }
+    }
+}
+
+impl Moved {
+    fn include(&mut self, Sphere { center, radius }: Sphere) {
+        let center = Vec3A::from(center);
+        // With room for the rounding of both.
+        let reach = radius * 1.001 + center.abs() * 1e-5;
+        (self.low, self.high) = (self.low.min(center - reach), self.high.max(center + reach));
+    }
 }
