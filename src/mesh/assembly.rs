@@ -131,7 +131,7 @@ impl Assembly {
             bounds,
             sphere,
             lod_sphere: if groups.is_empty() { Sphere::default() } else { Sphere::around(spheres) },
-            triangle_count: finest.map(Cluster::triangle_count).sum(),
+            triangle_count: finest.map(Cluster::triangle_count).fold(0, u32::saturating_add),
             area,
             has_extra_attributes: clusters
                 .iter()

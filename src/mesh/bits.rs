@@ -80,6 +80,11 @@ impl<'a> BitReader<'a> {
         f32::from_bits(self.read(u32::BITS))
     }
 
+    /// Whether it has read past the end.
+    pub fn has_overrun(&self) -> bool {
+        self.position_bits.div_ceil(8) > self.bytes.len()
+    }
+
     /// Skips the rest of the current word.
     pub fn end_word(&mut self) {
         self.position_bits = self.position_bits.next_multiple_of(u32::BITS as usize);

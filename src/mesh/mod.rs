@@ -24,8 +24,12 @@ mod weld;
 
 use rayon::prelude::*;
 
+pub(crate) use assembly::{Assembly, Group};
+pub(crate) use bits::{BitReader, BitWriter};
 pub use decode::Surface;
+pub(crate) use encode::lowest_bit;
 pub use source::SourceMesh;
+pub(crate) use stored::{StoredCluster, StoredVertex, code_triangles, decode_triangles};
 
 use self::shared::Shared;
 use crate::layout::{Cluster, LodGroup, LodLevel};

@@ -8,7 +8,7 @@ use super::patch::{Patch, Vertex, positions_of};
 use crate::layout::{NORMAL_AXIS_BITS, REACH_BITS};
 use crate::math::Aabb;
 
-/// All floats, so that one coder serves every field.
+/// All floats, so that one coder serves every field. Baked files number the floats in this order.
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub(crate) struct StoredVertex {
@@ -64,6 +64,9 @@ impl StoredCluster {
         // in a baked file.
         let mut order: Vec<_> = (0..patch.vertices.len() as u32).collect();
         meshopt::optimize_meshlet_level(&mut order, triangles.as_flattened_mut(), 1);
+        // The file's codec turns triangles round, once. After that it keeps them as they are.
+        let triangles =
+            decode_triangles(&code_triangles(&triangles), triangles.len()).unwrap_or(triangles);
         Self {
             vertices: order
                 .iter()
@@ -93,6 +96,18 @@ impl StoredCluster {
         };
         self.triangles.iter().map(square).fold(0.0, f32::max).sqrt()
     }
+}
+
+/// meshopt's meshlet codec, which may start a triangle at another of its corners.
+pub(crate) fn code_triangles(triangles: &[[u8; 3]]) -> Vec<u8> {
+    let meshlet = meshopt::Meshlet { vertices: &[], triangles: triangles.as_flattened() };
+    meshopt::encode_meshlet(meshlet).expect("meshopt makes room for the worst case")
+}
+
+/// Takes any bytes, and may give any corners for them. `count` is at most `CLUSTER_SIZE`.
+pub(crate) fn decode_triangles(bytes: &[u8], count: usize) -> Option<Vec<[u8; 3]>> {
+    let (_, corners) = meshopt::decode_meshlet(bytes, 0, count).ok()?;
+    Some(corners.as_chunks().0.to_vec())
 }
 
 /// The octahedral mapping of Meyer et al. (2010), in whole numbers.

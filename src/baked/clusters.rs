@@ -1,0 +1,169 @@
+//! The triangles and vertices of one group of clusters, coded without loss.
+//!
+//! Triangles go through meshopt's meshlet codec. A vertex that several clusters share is stored
+//! once, and each is predicted from the triangle beside the one that first uses it.
+
+use bytemuck::Zeroable;
+use glam::Vec3;
+
+use super::channel::{self, Parents};
+use super::error::{Result, invalid, require};
+use super::fields::{Reader, Writer};
+use crate::layout::{CLUSTER_SIZE, NONE, NORMAL_AXIS_BITS, REACH_BITS};
+use crate::mesh::{BitReader, BitWriter, SourceMesh, StoredCluster, StoredVertex};
+use crate::mesh::{code_triangles, decode_triangles};
+
+const _: () = assert!(
+    CLUSTER_SIZE == 128
+        && NORMAL_AXIS_BITS == 11
+        && REACH_BITS == 16
+        && size_of::<StoredVertex>() == 56,
+    "version 1 files hold clusters of this form, and need converting to any other"
+);
+
+const MOST_CLUSTERS: usize = 256;
+/// Only this many bits' worth of a group's vertices can be repeated; building makes no more.
+const REPEAT_BITS: u32 = 12;
+/// What codes more tightly is padded, so that a small file can never ask for much memory.
+const LEAST_BYTES_A_VERTEX: usize = 2;
+/// How far back the triangle across an edge is sought. Strips keep it near.
+const SEARCHED_TRIANGLES: usize = 8;
+
+/// Simplification moves vertices beyond a source's limit, but by less than the mesh's size a level.
+pub(super) fn is_in_range(position: Vec3) -> bool {
+    position.abs().cmple(Vec3::splat(1000.0 * SourceMesh::MAX_COORDINATE)).all()
+}
+
+pub(super) fn write(to: &mut Writer, clusters: &[StoredCluster]) -> Result<()> {
+    to.list(clusters, |to, cluster| {
+        let triangles = code_triangles(&cluster.triangles);
+        to.write(&[cluster.cone, cluster.finer_group])?;
+        to.write(&cluster.has_normals)?;
+        to.write(&(cluster.triangles.len() as u8))?;
+        to.write(&(triangles.len() as u16))?;
+        to.append(&triangles)
+    })?;
+
+    let all: Vec<_> = clusters.iter().flat_map(|cluster| &cluster.vertices).copied().collect();
+    let (kind_count, kinds) = meshopt::generate_vertex_remap(&all, None);
+    // For each kind of vertex, its place in `stored`.
+    let mut places = vec![NONE; kind_count];
+    let (mut bits, mut stored, mut parents) = (BitWriter::default(), Vec::new(), Vec::new());
+    let mut first = 0;
+    for cluster in clusters {
+        walk(&cluster.triangles, &mut parents, |vertex| {
+            let place = &mut places[kinds[first + vertex] as usize];
+            let is_repeat = *place < 1 << REPEAT_BITS;
+            bits.write(is_repeat.into(), 1);
+            if is_repeat {
+                bits.write(*place, REPEAT_BITS);
+                return Some(*place);
+            }
+            *place = stored.len() as u32;
+            stored.push(all[first + vertex]);
+            None
+        })?;
+        first += cluster.vertices.len();
+    }
+    channel::write(&mut bits, bytemuck::cast_slice(&stored), &parents);
+
+    let least_end = to.bytes.len() + all.len() * LEAST_BYTES_A_VERTEX;
+    to.bytes.extend(bits.into_words().into_iter().flat_map(u32::to_le_bytes));
+    to.bytes.resize(to.bytes.len().max(least_end), 0);
+    Ok(())
+}
+
+pub(super) fn read(mut from: Reader) -> Result<Vec<StoredCluster>> {
+    let count: u32 = from.clone().read()?;
+    require!((1..=MOST_CLUSTERS).contains(&(count as usize)), "it has {count} clusters");
+    let mut clusters = from.list(read_triangles)?;
+
+    let (mut bits, mut parents) = (BitReader::new(from.remaining()), Vec::new());
+    let mut read_places = |cluster: &StoredCluster| {
+        walk(&cluster.triangles, &mut parents, |_| {
+            (bits.read(1) == 1).then(|| bits.read(REPEAT_BITS))
+        })
+    };
+    let places: Vec<_> = clusters.iter().map(&mut read_places).collect::<Result<_>>()?;
+    let (vertex_count, length) =
+        (places.iter().map(Vec::len).sum::<usize>(), from.remaining().len());
+    require!(
+        vertex_count * LEAST_BYTES_A_VERTEX <= length,
+        "{length} bytes cannot hold {vertex_count} vertices"
+    );
+
+    let mut stored = vec![StoredVertex::zeroed(); parents.len()];
+    channel::read(&mut bits, bytemuck::cast_slice_mut(&mut stored), &parents)?;
+    require!(!bits.has_overrun(), "its vertices end early");
+    if let Some(vertex) = stored.iter().find(|vertex| !is_valid(vertex)) {
+        return Err(invalid!("a vertex is out of range: {vertex:?}"));
+    }
+    for (cluster, places) in clusters.iter_mut().zip(places) {
+        cluster.vertices = places.into_iter().map(|place| stored[place as usize]).collect();
+    }
+    Ok(clusters)
+}
+
+/// Leaves the cluster without vertices.
+fn read_triangles(from: &mut Reader) -> Result<StoredCluster> {
+    let ([cone, finer_group], has_normals) = (from.read()?, from.read()?);
+    let (count, length): (u8, u16) = (from.read()?, from.read()?);
+    require!((1..=CLUSTER_SIZE).contains(&count.into()), "a cluster has {count} triangles");
+    let triangles = decode_triangles(from.take(length.into())?, count.into())
+        .ok_or_else(|| invalid!("a cluster's triangles cannot be decoded"))?;
+    Ok(StoredCluster { vertices: Vec::new(), triangles, has_normals, cone, finer_group })
+}
+
+fn is_valid(vertex: &StoredVertex) -> bool {
+    let StoredVertex { position, normal, uv, reach, color, second_uv } = *vertex;
+    is_in_range(position)
+        && normal.abs().cmple([StoredVertex::LARGEST_NORMAL; 2].into()).all()
+        && uv.is_finite()
+        && second_uv.is_finite()
+        && is_in_range(Vec3::splat(reach))
+        && reach.is_sign_positive()
+        && color.iter().all(|channel| (0.0..=255.0).contains(channel))
+}
+
+/// Meets a cluster's vertices in the order of their first use, and returns their places among
+/// the group's. `repeats` gives a vertex's place if it has one; the others are added to `parents`.
+fn walk(
+    triangles: &[[u8; 3]],
+    parents: &mut Vec<Parents>,
+    mut repeats: impl FnMut(usize) -> Option<u32>,
+) -> Result<Vec<u32>> {
+    let count = triangles.as_flattened().iter().max().map_or(0, |&last| usize::from(last) + 1);
+    require!(count <= CLUSTER_SIZE as usize, "a cluster has {count} vertices");
+    let (mut places, mut latest) = (vec![NONE; count], (parents.len() as u32).wrapping_sub(1));
+    for (nth, &[a, b, c]) in triangles.iter().enumerate() {
+        for [vertex, from, to] in [[a, b, c], [b, c, a], [c, a, b]] {
+            if places[usize::from(vertex)] != NONE {
+                continue;
+            }
+            let next = parents.len() as u32;
+            let place = repeats(vertex.into());
+            require!(place.is_none_or(|place| place < next), "a vertex repeats a later one");
+            if place.is_none() {
+                let place_of = |vertex: u8| places[usize::from(vertex)];
+                parents.push(match [place_of(from), place_of(to)] {
+                    [NONE, NONE] => [latest; 3],
+                    [only, NONE] | [NONE, only] => [only; 3],
+                    [first, second] => {
+                        [first, second, across(&triangles[..nth], to, from).map_or(first, place_of)]
+                    }
+                });
+            }
+            latest = place.unwrap_or(next);
+            places[usize::from(vertex)] = latest;
+        }
+    }
+    require!(!places.contains(&NONE), "a cluster has a vertex that no triangle uses");
+    Ok(places)
+}
+
+/// The third corner of the latest triangle with this edge.
+fn across(triangles: &[[u8; 3]], from: u8, to: u8) -> Option<u8> {
+    let recent = triangles.iter().rev().take(SEARCHED_TRIANGLES);
+    let mut turns = recent.flat_map(|&[a, b, c]| [[a, b, c], [b, c, a], [c, a, b]]);
+    turns.find(|turn| turn[0] == from && turn[1] == to).map(|turn| turn[2])
+}

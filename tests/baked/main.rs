@@ -1,0 +1,7 @@
+//! `.cullet` files give back what was saved, and refuse what was not.
+
+mod bad_input;
+mod files;
+mod round_trip;
+mod sample;
+mod version_1;
