@@ -1,12 +1,16 @@
 //! Finds open edges, and pins what simplification must not move.
 
-use std::collections::HashMap;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicI32, AtomicU64};
 
 use glam::{Vec3, Vec4};
 use rayon::prelude::*;
 
 use super::disjoint_sets::DisjointSets;
-use super::patch::{OPEN, PINNED, Patch, Vertex};
+use super::numbering::Numbering;
+use super::parallel::{each_mut, filled};
+use super::patch::{OPEN, PINNED};
+use super::weld::{Point, Welded, position_key};
 use crate::math::Aabb;
 
 /// An open border this large, relative to its mesh, is an outline, as a tile has, and not a hole.
@@ -14,105 +18,108 @@ const OUTLINE_SHARE: f64 = 0.5;
 
 /// Normals that cancel to less than this belong to faces that lie on each other.
 const FOLDED_SHARE: f32 = 0.03;
+/// Angles are summed as whole numbers, which give the same sum in any order.
+const STEPS_A_RADIAN: f32 = (1 << 20) as f32;
 
-pub(super) fn mark(patches: &mut [Patch]) {
-    patches.par_iter_mut().for_each(|patch| {
-        mark_open(patch);
-        pin_outlines(patch);
-        pin_folds(patch);
+pub(super) fn mark(meshes: &mut [Welded]) {
+    meshes.par_iter_mut().for_each(|mesh| {
+        mark_open(mesh);
+        pin_outlines(mesh);
+        pin_folds(mesh);
     });
-    pin_shared(patches);
+    if meshes.len() > 1 {
+        pin_shared(meshes);
+    }
 }
 
-fn point_edges(patch: &Patch) -> impl Iterator<Item = (usize, usize)> {
-    patch.triangles.iter().flat_map(|triangle| {
-        let [a, b, c] = triangle.map(|index| patch.vertices[index as usize].point as usize);
-        [(a, b), (b, c), (c, a)]
-    })
+fn edges([a, b, c]: [u32; 3]) -> [(u32, u32); 3] {
+    [(a, b), (b, c), (c, a)]
+}
+
+fn is_open(point: &Point) -> bool {
+    point.flags & OPEN != 0
 }
 
 /// A point is closed if every edge that leaves it also arrives, in which case hashes of the edges'
 /// other ends cancel. That needs no table of edges.
-fn mark_open(patch: &mut Patch) {
-    let hash = |point: usize| {
-        let mixed = (point as u64 + 1).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+fn mark_open(mesh: &mut Welded) {
+    let hash = |point: u32| {
+        let mixed = (u64::from(point) + 1).wrapping_mul(0x9E37_79B9_7F4A_7C15);
         (mixed ^ mixed >> 29).wrapping_mul(mixed)
     };
-    let mut balances = vec![0_u64; patch.vertices.len()];
-    for (from, to) in point_edges(patch) {
-        balances[from] = balances[from].wrapping_add(hash(to));
-        balances[to] = balances[to].wrapping_sub(hash(from));
-    }
-    for vertex in patch.vertices.iter_mut().filter(|vertex| balances[vertex.point as usize] != 0) {
-        vertex.flags |= OPEN;
-    }
+    let balances = filled(mesh.points.len(), AtomicU64::default);
+    mesh.triangles().for_each(|[a, b, c]| {
+        for [point, to, from] in [[a, b, c], [b, c, a], [c, a, b]] {
+            balances[point as usize].fetch_add(hash(to).wrapping_sub(hash(from)), Relaxed);
+        }
+    });
+    let open = each_mut(&mut mesh.points).filter(|(nth, _)| balances[*nth].load(Relaxed) != 0);
+    open.for_each(|(_, point)| point.flags |= OPEN);
 }
 
-fn pin_outlines(patch: &mut Patch) {
-    let is_open = |point: usize| patch.vertices[point].flags & OPEN != 0;
-    let mut borders = DisjointSets::new(patch.vertices.len());
-    for (from, to) in point_edges(patch).filter(|&(from, to)| is_open(from) && is_open(to)) {
-        borders.join(from as u32, to as u32);
+fn pin_outlines(mesh: &mut Welded) {
+    let is_on_border = |&(from, to): &(u32, u32)| {
+        [from, to].iter().all(|&point| is_open(&mesh.points[point as usize]))
+    };
+    let border_edges: Vec<_> = mesh.triangles().flat_map_iter(edges).filter(is_on_border).collect();
+    if border_edges.is_empty() {
+        return;
     }
-    let mut extents = HashMap::new();
-    for vertex in patch.vertices.iter().filter(|vertex| vertex.flags & OPEN != 0) {
-        let extent = extents.entry(borders.root(vertex.point)).or_insert(Aabb::EMPTY);
-        *extent = extent.union(Aabb::around([vertex.position.as_dvec3()]));
-    }
-    let least = patch.bounds().half_extent().length() * OUTLINE_SHARE;
-    for vertex in patch.vertices.iter_mut().filter(|vertex| vertex.flags & OPEN != 0) {
-        if extents[&borders.root(vertex.point)].half_extent().length() >= least {
-            vertex.flags |= PINNED;
+    let mut borders = DisjointSets::new(mesh.points.len());
+    border_edges.into_iter().for_each(|(from, to)| borders.join(from, to));
+    let mut open: Vec<_> = (0..)
+        .zip(&mut mesh.points)
+        .filter(|(_, point)| is_open(point))
+        .map(|(nth, point)| (borders.root(nth), point))
+        .collect();
+    open.par_sort_unstable_by_key(|&(border, _)| border);
+    let least = mesh.bounds.half_extent().length() * OUTLINE_SHARE;
+    for border in open.chunk_by_mut(|a, b| a.0 == b.0) {
+        let extent = Aabb::around(border.iter().map(|(_, point)| point.position.as_dvec3()));
+        if extent.half_extent().length() >= least {
+            border.iter_mut().for_each(|(_, point)| point.flags |= PINNED);
         }
     }
 }
 
 /// Sheets that lie back to back have no open edge, and no inside to measure a loss of shape against.
 /// Simplifying them would eat their outline and mix up their sides.
-fn pin_folds(patch: &mut Patch) {
+fn pin_folds(mesh: &mut Welded) {
     // For each point, the sum of its triangles' normals weighted by their angles, and of the angles.
-    let mut sums = vec![Vec4::ZERO; patch.vertices.len()];
-    for &triangle in &patch.triangles {
-        let [a, b, c] = patch.corners(triangle);
+    // It wraps where hundreds of sheets meet, and then either answer will do.
+    let sums = filled(mesh.points.len(), <[AtomicI32; 4]>::default);
+    mesh.triangles().for_each(|triangle| {
+        let [a, b, c] = mesh.corners(triangle);
         let [ab, bc, ca] = [b - a, c - b, a - c].map(Vec3::normalize_or_zero);
-        let Some(normal) = ab.cross(bc).try_normalize() else { continue };
-        for (index, cosine) in triangle.into_iter().zip([-ca.dot(ab), -ab.dot(bc), -bc.dot(ca)]) {
-            sums[patch.vertices[index as usize].point as usize] +=
-                normal.extend(1.0) * cosine.clamp(-1.0, 1.0).acos();
+        let Some(normal) = ab.cross(bc).try_normalize() else { return };
+        for (point, cosine) in triangle.into_iter().zip([-ca.dot(ab), -ab.dot(bc), -bc.dot(ca)]) {
+            let terms = normal.extend(1.0) * (cosine.clamp(-1.0, 1.0).acos() * STEPS_A_RADIAN);
+            for (sum, term) in sums[point as usize].iter().zip(terms.as_ivec4().to_array()) {
+                sum.fetch_add(term, Relaxed);
+            }
         }
-    }
-    for vertex in &mut patch.vertices {
-        let sum = sums[vertex.point as usize];
-        vertex.flags |= if sum.truncate().length() < sum.w * FOLDED_SHARE { PINNED } else { 0 };
-    }
+    });
+    each_mut(&mut mesh.points).for_each(|(nth, point)| {
+        let sum = Vec4::from(sums[nth].each_ref().map(|sum| sum.load(Relaxed) as f32));
+        point.flags |= if sum.truncate().length() < sum.w * FOLDED_SHARE { PINNED } else { 0 };
+    });
 }
 
-/// What all the meshes with an open edge at one position must agree on.
-struct Meeting {
-    first_mesh: usize,
-    is_shared: bool,
-    reach: f32,
-}
-
-fn pin_shared(patches: &mut [Patch]) {
-    let key = |vertex: &Vertex| vertex.position.to_array().map(f32::to_bits);
-    let mut meetings = HashMap::new();
-    for (mesh, patch) in patches.iter().enumerate() {
-        for vertex in patch.vertices.iter().filter(|vertex| vertex.flags & OPEN != 0) {
-            let meeting = meetings.entry(key(vertex)).or_insert(Meeting {
-                first_mesh: mesh,
-                is_shared: false,
-                reach: 0.0,
-            });
-            meeting.is_shared |= meeting.first_mesh != mesh;
-            meeting.reach = meeting.reach.max(vertex.reach);
-        }
+/// Pins the open points that several meshes have, and makes those meshes agree on their reach.
+fn pin_shared(meshes: &mut [Welded]) {
+    let points = meshes.iter_mut().flat_map(|mesh| &mut mesh.points);
+    let mut open: Vec<_> = points.filter(|point| is_open(point)).collect();
+    let Numbering { numbers, firsts } =
+        Numbering::new(open.len(), |nth| Some(position_key(open[nth].position)));
+    // For each position, how many meshes have it, and the longest of their reaches.
+    let mut meetings = vec![(0_u32, 0.0_f32); firsts.len()];
+    for (point, &number) in open.iter().zip(&numbers) {
+        let (count, reach) = &mut meetings[number as usize];
+        (*count, *reach) = (*count + 1, reach.max(point.reach));
     }
-    patches.par_iter_mut().for_each(|patch| {
-        for vertex in patch.vertices.iter_mut().filter(|vertex| vertex.flags & OPEN != 0) {
-            let meeting = &meetings[&key(vertex)];
-            vertex.flags |= if meeting.is_shared { PINNED } else { 0 };
-            vertex.reach = meeting.reach;
-        }
+    each_mut(&mut open).for_each(|(nth, point)| {
+        let (count, reach) = meetings[numbers[nth] as usize];
+        point.flags |= if count > 1 { PINNED } else { 0 };
+        point.reach = reach;
     });
 }

@@ -3,8 +3,11 @@
 //! This is the only place where a position changes at full detail; `encode` is lossless.
 
 use glam::Vec3;
+use rayon::prelude::*;
 
-use super::patch::{OPEN, Patch};
+use super::parallel::each_mut;
+use super::patch::OPEN;
+use super::weld::Welded;
 
 /// Smaller meshes keep their exact positions: there is little to save, and their flat faces may
 /// be meant to touch other meshes exactly.
@@ -16,6 +19,8 @@ const EDGE_SHARE: f32 = 1.0 / (1 << 10) as f32;
 const LEAST_STEPS_AN_AXIS: f32 = (1 << 16) as f32;
 /// Detail whose edges are shorter than this many steps is left exact.
 const LEAST_EDGE_STEPS: f32 = 256.0;
+/// Enough to tell the typical edge.
+const MOST_SAMPLED_POINTS: usize = 1 << 16;
 
 /// A grid whose steps are powers of two. An axis with a step of 0 is left exact.
 #[derive(Clone, Copy, Debug)]
@@ -24,27 +29,29 @@ pub(super) struct Grid {
 }
 
 impl Grid {
-    /// Rounds the patch's positions, if it is dense enough for that to pay. Open edges stay exact,
+    /// Rounds the mesh's positions, if it is dense enough for that to pay. Open edges stay exact,
     /// since another mesh may share them.
-    pub fn snap_dense(patch: &mut Patch) -> Option<Self> {
-        if patch.triangles.len() < LEAST_DENSE_TRIANGLES {
+    pub fn snap_dense(mesh: &mut Welded) -> Option<Self> {
+        if mesh.triangles().count() < LEAST_DENSE_TRIANGLES {
             return None;
         }
-        let longest_edges = patch.longest_edges();
-        let mut lengths: Vec<_> =
-            patch.vertices.iter().map(|v| longest_edges[v.point as usize]).collect();
-        let typical = *lengths.select_nth_unstable_by(patch.vertices.len() / 2, f32::total_cmp).1;
-        let size = 2.0 * patch.bounds().half_extent().as_vec3();
+        let sample = mesh.points.iter().step_by(mesh.points.len().div_ceil(MOST_SAMPLED_POINTS));
+        let mut lengths: Vec<_> = sample.map(|point| point.longest_edge).collect();
+        let middle = lengths.len() / 2;
+        let typical = *lengths.select_nth_unstable_by(middle, f32::total_cmp).1;
+        let size = 2.0 * mesh.bounds.half_extent().as_vec3();
         let step = (size.max_element() * SIZE_SHARE).min(typical * EDGE_SHARE);
         let grid = Self {
             steps: (size / LEAST_STEPS_AN_AXIS).map(|most| most.min(step).log2().floor().exp2()),
         };
 
-        for vertex in patch.vertices.iter_mut().filter(|vertex| vertex.flags & OPEN == 0) {
-            if longest_edges[vertex.point as usize] >= LEAST_EDGE_STEPS * grid.steps.max_element() {
-                vertex.position = grid.snap(vertex.position);
+        each_mut(&mut mesh.points).for_each(|(_, point)| {
+            if point.flags & OPEN == 0
+                && point.longest_edge >= LEAST_EDGE_STEPS * grid.steps.max_element()
+            {
+                point.position = grid.snap(point.position);
             }
-        }
+        });
         Some(grid)
     }
 

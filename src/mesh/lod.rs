@@ -9,14 +9,14 @@ use rayon::prelude::*;
 
 use super::assembly::{Assembly, Group};
 use super::grid::Grid;
-use super::patch::{PINNED, Patch, positions_of};
+use super::grouping::{self, Rims};
+use super::patch::{PINNED, Patch};
 use super::stored::StoredCluster;
-use super::{Mesh, simplify};
+use super::weld::Welded;
+use super::{Mesh, parallel, simplify};
 use crate::layout::NONE;
 use crate::math::Sphere;
 
-/// Large groups have short rims for their area, and so simplify well.
-const CLUSTERS_PER_GROUP: usize = 24;
 /// A cluster this small costs the GPU about as much as an empty one.
 const FEW_ENOUGH_TRIANGLES: usize = 24;
 /// A round that removes a smaller share of all triangles is the last: the rest is stuck.
@@ -38,34 +38,49 @@ struct Loose {
     finer_group: u32,
 }
 
+impl AsRef<Patch> for Loose {
+    fn as_ref(&self) -> &Patch {
+        &self.patch
+    }
+}
+
 /// `simplified` is told how many triangles each step got through.
-pub(super) fn build(patch: Patch, grid: Option<Grid>, simplified: &(dyn Fn(usize) + Sync)) -> Mesh {
-    let area: f64 = patch.triangles.iter().map(|&triangle| f64::from(patch.area(triangle))).sum();
-    let mut mesh = Assembly::new(patch.bounds().to_f32().0, area as f32);
-    if patch.triangles.is_empty() {
+pub(super) fn build(mut welded: Welded, simplified: &(dyn Fn(usize) + Sync)) -> Mesh {
+    let grid = Grid::snap_dense(&mut welded);
+    let mut mesh = Assembly::new(welded.bounds.to_f32().0, welded.area());
+    if welded.points.is_empty() {
         return mesh.finish();
     }
-    let points: Vec<Vec3> = patch.vertices.iter().map(|vertex| vertex.position).collect();
-    let diameter = 2.0 * patch.bounds().half_extent().length() as f32;
     let exact = |patch: Patch| {
         let deviation = Deviation { sphere: patch.sphere(), error: 0.0 };
         Loose { patch, deviation, finer_group: NONE }
     };
-    let mut loose: Vec<_> = patch.into_clusters().into_par_iter().map(exact).collect();
+    let mut loose: Vec<_> =
+        welded.patches().flat_map_iter(Patch::into_clusters).map(exact).collect();
+    let diameter = 2.0 * welded.bounds.half_extent().length() as f32;
+    let points: Vec<_> =
+        parallel::indices(welded.points.len()).map(|nth| welded.points[nth].position).collect();
+    drop(welded);
+    let (mut rims, mut rounds) = (Rims::new(points.len()), 0);
 
     // Pinned borders give way only when nothing else is left, and the mesh is down to a pixel.
     for (pins, least_error) in [(PINNED, f32::MIN_POSITIVE), (0, diameter)] {
         while triangle_count(&loose) > FEW_ENOUGH_TRIANGLES {
             let before = triangle_count(&loose);
-            let round = Round { grid, pins, least_error, simplified };
-            loose = round.run(partition(loose, &points), points.len(), &mut mesh);
+            rounds += 1;
+            let groups = grouping::gather(loose, &points, rounds);
+            rims.find(&groups);
+            loose =
+                Round { grid, rims: &rims, pins, least_error, simplified }.run(groups, &mut mesh);
             if triangle_count(&loose) as f32 > before as f32 * (1.0 - LEAST_PROGRESS) {
                 break;
             }
         }
     }
-    for members in partition(loose, &points) {
-        mesh.push_group(close_group(&members, f32::MAX, mesh.center()).0);
+    let close = |members: Vec<Loose>| close_group(&members, f32::MAX, mesh.center()).0;
+    for group in grouping::gather(loose, &points, 0).into_par_iter().map(close).collect::<Vec<_>>()
+    {
+        mesh.push_group(group);
     }
     mesh.end_level();
     mesh.finish()
@@ -75,29 +90,9 @@ fn triangle_count(clusters: &[Loose]) -> usize {
     clusters.iter().map(|cluster| cluster.patch.triangles.len()).sum()
 }
 
-/// Gathers clusters that touch, or are near each other.
-fn partition(clusters: Vec<Loose>, points: &[Vec3]) -> Vec<Vec<Loose>> {
-    if clusters.len() <= CLUSTERS_PER_GROUP {
-        return vec![clusters];
-    }
-    let vertices = || clusters.iter().map(|cluster| &cluster.patch.vertices);
-    let cluster_points: Vec<_> = vertices().flatten().map(|vertex| vertex.point).collect();
-    let counts: Vec<_> = vertices().map(|vertices| vertices.len() as u32).collect();
-    let mut homes = vec![0; clusters.len()];
-    let group_count = meshopt::partition_clusters_with_positions(
-        &mut homes,
-        &cluster_points,
-        &counts,
-        &positions_of(points),
-        CLUSTERS_PER_GROUP,
-    );
-    let mut groups: Vec<Vec<Loose>> = (0..group_count).map(|_| Vec::new()).collect();
-    clusters.into_iter().zip(homes).for_each(|(cluster, home)| groups[home as usize].push(cluster));
-    groups
-}
-
 struct Round<'a> {
     grid: Option<Grid>,
+    rims: &'a Rims,
     /// Vertices with any of these flags are locked.
     pins: u32,
     least_error: f32,
@@ -107,13 +102,13 @@ struct Round<'a> {
 impl Round<'_> {
     /// Adds a level to `mesh`, and returns the next round's clusters. Those of a group that cannot
     /// be simplified try again there, among other neighbours.
-    fn run(&self, groups: Vec<Vec<Loose>>, point_count: usize, mesh: &mut Assembly) -> Vec<Loose> {
-        let (on_rim, mesh_center) = (rims(&groups, point_count), mesh.center());
+    fn run(&self, groups: Vec<Vec<Loose>>, mesh: &mut Assembly) -> Vec<Loose> {
+        let mesh_center = mesh.center();
         let halve = |members: Vec<Loose>| {
             let merged = Patch::merged(members.iter().map(|cluster| &cluster.patch));
             let result = simplify::halve(
                 &merged,
-                |vertex| on_rim[vertex.point as usize] || vertex.flags & self.pins != 0,
+                |vertex| self.rims.contains(vertex.point) || vertex.flags & self.pins != 0,
                 self.grid,
             );
             let Some(result) = result else { return Err(members) };
@@ -122,10 +117,14 @@ impl Round<'_> {
                 members.iter().map(|cluster| cluster.deviation.error).fold(0.0, f32::max);
             // Successive levels err in unrelated directions.
             let error = inherited.hypot(result.error).max(self.least_error) * STRICTLY_LARGER;
-            Ok((close_group(&members, error, mesh_center), result.patch.into_clusters()))
+            // The last rounds have fewer groups than there are cores.
+            Ok(rayon::join(
+                || close_group(&members, error, mesh_center),
+                || result.patch.into_clusters(),
+            ))
         };
         let mut next = Vec::new();
-        for outcome in groups.into_par_iter().map(halve).collect::<Vec<_>>() {
+        for outcome in groups.into_par_iter().with_max_len(1).map(halve).collect::<Vec<_>>() {
             match outcome {
                 Ok(((group, deviation), coarser)) => {
                     let finer_group = mesh.push_group(group);
@@ -141,18 +140,6 @@ impl Round<'_> {
         mesh.end_level();
         next
     }
-}
-
-/// For each point, whether more than one group uses it.
-fn rims(groups: &[Vec<Loose>], point_count: usize) -> Vec<bool> {
-    let (mut users, mut on_rim) = (vec![NONE; point_count], vec![false; point_count]);
-    for (group, members) in (0..).zip(groups) {
-        for vertex in members.iter().flat_map(|cluster| &cluster.patch.vertices) {
-            let earlier = std::mem::replace(&mut users[vertex.point as usize], group);
-            on_rim[vertex.point as usize] |= earlier != NONE && earlier != group;
-        }
-    }
-    on_rim
 }
 
 fn close_group(members: &[Loose], error: f32, mesh_center: Vec3) -> (Group, Deviation) {

@@ -1,7 +1,7 @@
 //! From plain triangles to clusters in a level-of-detail hierarchy.
 //!
 //! `weld` cleans a [`SourceMesh`], `border` finds what must not move, `grid` rounds positions,
-//! `lod` alternates `patch` splitting and `simplify`, whose results `lift` corrects.
+//! `lod` alternates `patch` splitting, `grouping` and `simplify`, whose results `lift` corrects.
 //! `stored` rounds each cluster's attributes, `encode` packs them, and `assembly` joins the groups.
 
 mod assembly;
@@ -11,9 +11,13 @@ mod decode;
 mod disjoint_sets;
 mod encode;
 mod grid;
+mod grouping;
 mod lift;
 mod lod;
+mod numbering;
+mod parallel;
 mod patch;
+mod regions;
 mod shared;
 mod simplify;
 mod source;
@@ -71,13 +75,9 @@ impl Mesh {
         let total: usize = sources.iter().map(|source| source.triangles().len()).sum();
         // Each level has half the triangles of the one before, so all have twice the first.
         let simplified = |triangles: usize| progress(triangles as f32 / (2 * total) as f32);
-        let mut patches: Vec<_> = sources.par_iter().map(weld::weld).collect();
-        border::mark(&mut patches);
-        let build = |mut patch| {
-            let grid = grid::Grid::snap_dense(&mut patch);
-            lod::build(patch, grid, &simplified)
-        };
-        patches.into_par_iter().with_max_len(1).map(build).collect()
+        let mut welded: Vec<_> = sources.par_iter().map(weld::Welded::new).collect();
+        border::mark(&mut welded);
+        welded.into_par_iter().with_max_len(1).map(|mesh| lod::build(mesh, &simplified)).collect()
     }
 
     /// The triangles at full detail, without those that have no area.

@@ -1,11 +1,10 @@
-//! A piece of surface that owns its vertices: a whole mesh, a group of clusters or one cluster.
+//! A piece of surface that owns its vertices: a region of a mesh, a group of clusters or one cluster.
 
 use glam::{Vec2, Vec3, Vec4};
 use meshopt::VertexDataAdapter;
-use rayon::prelude::*;
 
 use crate::layout::CLUSTER_SIZE;
-use crate::math::{Aabb, Sphere};
+use crate::math::Sphere;
 
 /// The vertex is on an open edge.
 pub(super) const OPEN: u32 = 1;
@@ -16,9 +15,6 @@ pub(super) const UV_SEAM: u32 = 4;
 
 /// The colour of a mesh that has none.
 pub(super) const WHITE: [u8; 4] = [u8::MAX; 4];
-
-/// Larger patches are cut in two before they are split into clusters, to use all cores.
-const MOST_TRIANGLES_A_TASK: usize = 1 << 16;
 
 #[derive(Clone, Copy, Debug, Default, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
@@ -54,6 +50,14 @@ pub(super) fn positions_of<T: bytemuck::Pod>(items: &[T]) -> VertexDataAdapter<'
         .expect("a slice is a whole number of its items")
 }
 
+pub(super) fn edge_lengths([a, b, c]: [Vec3; 3]) -> Vec3 {
+    Vec3::new(a.distance(b), b.distance(c), c.distance(a))
+}
+
+pub(super) fn area([a, b, c]: [Vec3; 3]) -> f32 {
+    (b - a).cross(c - a).length() * 0.5
+}
+
 impl Patch {
     /// Joins equal vertices, and drops those that no triangle uses.
     pub fn indexed(vertices: &[Vertex], mut triangles: Vec<[u32; 3]>) -> Self {
@@ -80,26 +84,8 @@ impl Patch {
         triangle.map(|index| self.vertices[index as usize].position)
     }
 
-    pub fn edge_lengths(&self, triangle: [u32; 3]) -> Vec3 {
-        let [a, b, c] = self.corners(triangle);
-        Vec3::new(a.distance(b), b.distance(c), c.distance(a))
-    }
-
-    /// For each point, the longest edge of the triangles around it.
-    pub fn longest_edges(&self) -> Vec<f32> {
-        let mut lengths = vec![0.0_f32; self.vertices.len()];
-        for &triangle in &self.triangles {
-            let longest = self.edge_lengths(triangle).max_element();
-            for point in triangle.map(|index| self.vertices[index as usize].point as usize) {
-                lengths[point] = lengths[point].max(longest);
-            }
-        }
-        lengths
-    }
-
     pub fn area(&self, triangle: [u32; 3]) -> f32 {
-        let [a, b, c] = self.corners(triangle);
-        (b - a).cross(c - a).length() * 0.5
+        area(self.corners(triangle))
     }
 
     pub fn has_normals(&self) -> bool {
@@ -118,43 +104,17 @@ impl Patch {
         self.vertices.iter().any(|vertex| vertex.color != self.vertices[0].color)
     }
 
-    pub fn bounds(&self) -> Aabb {
-        Aabb::around(self.vertices.iter().map(|vertex| vertex.position.as_dvec3()))
-    }
-
     pub fn sphere(&self) -> Sphere {
         Sphere::around(self.vertices.iter().map(|v| Sphere { center: v.position, radius: 0.0 }))
     }
 
     /// Splits the patch into compact clusters.
     pub fn into_clusters(mut self) -> Vec<Self> {
-        if self.triangles.len() <= MOST_TRIANGLES_A_TASK {
-            return self.meshlets();
-        }
-        let mut triangles = std::mem::take(&mut self.triangles);
-        self.clusters_of(&mut triangles)
-    }
-
-    fn clusters_of(&self, triangles: &mut [[u32; 3]]) -> Vec<Self> {
-        if triangles.len() <= MOST_TRIANGLES_A_TASK {
-            let corners: Vec<_> =
-                triangles.as_flattened().iter().map(|&v| self.vertices[v as usize]).collect();
-            let counting = (0..triangles.len() as u32).map(|t| [3 * t, 3 * t + 1, 3 * t + 2]);
-            return Self::indexed(&corners, counting.collect()).meshlets();
-        }
-        let place = |triangle: &[u32; 3]| self.vertices[triangle[0] as usize].position;
-        let extent = Aabb::around(triangles.iter().map(|t| place(t).as_dvec3())).half_extent();
-        let (axis, half) = (extent.max_position(), triangles.len() / 2);
-        triangles.select_nth_unstable_by(half, |a, b| place(a)[axis].total_cmp(&place(b)[axis]));
-        let (low, high) = triangles.split_at_mut(half);
-        [low, high].into_par_iter().flat_map(|half| self.clusters_of(half)).collect()
-    }
-
-    fn meshlets(&self) -> Vec<Self> {
         const SIZE: usize = CLUSTER_SIZE as usize;
         if self.triangles.is_empty() {
             return Vec::new();
         }
+        split_hubs(self.triangles.as_flattened_mut(), &mut self.vertices);
         // Clusters may end at a third full where going on would make them sprawl. Narrow
         // cones get no weight: they cull less than the looser bounds let through.
         let meshlets = meshopt::build_meshlets_flex(
@@ -171,5 +131,21 @@ impl Patch {
             triangles: meshlet.triangles.as_chunks().0.iter().map(|t| t.map(u32::from)).collect(),
         };
         meshlets.iter().map(cluster).collect()
+    }
+}
+
+/// Shares the uses of a vertex that has very many among copies of it. meshopt's time to split or
+/// to group goes with the square of a vertex's uses.
+pub(super) fn split_hubs<T: Copy>(indices: &mut [u32], vertices: &mut Vec<T>) {
+    const MOST_USES: u32 = 128;
+    // For each vertex, its latest copy and the uses of that.
+    let mut copies: Vec<_> = (0..vertices.len() as u32).map(|index| (index, 0)).collect();
+    for index in indices {
+        let (copy, uses) = &mut copies[*index as usize];
+        if *uses == MOST_USES {
+            (*copy, *uses) = (vertices.len() as u32, 0);
+            vertices.push(vertices[*index as usize]);
+        }
+        (*index, *uses) = (*copy, *uses + 1);
     }
 }

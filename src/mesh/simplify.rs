@@ -6,7 +6,7 @@ use meshopt::{SimplifyOptions, SimplifyVertex};
 use super::disjoint_sets::DisjointSets;
 use super::grid::Grid;
 use super::lift;
-use super::patch::{Patch, UV_SEAM, Vertex, color_bytes, positions_of};
+use super::patch::{Patch, UV_SEAM, Vertex, color_bytes, edge_lengths, positions_of};
 
 /// A result that keeps more than this share of the triangles is not worth a level.
 const MOST_KEPT_SHARE: f32 = 0.8;
@@ -46,7 +46,8 @@ pub(super) fn halve(
     let locks: Vec<_> = patch.vertices.iter().map(lock).collect();
     let most = (patch.triangles.len() as f32 * MOST_KEPT_SHARE) as usize;
     let is_useful = |result: &Simplified| (1..=most).contains(&result.patch.triangles.len());
-    let Simplified { patch: mut result, error } = Some(collapse_edges(patch, &locks))
+    let Simplified { patch: mut result, error } = (!has_hub(patch))
+        .then(|| collapse_edges(patch, &locks))
         .filter(is_useful)
         .or_else(|| Some(merge_cells(patch, &locks)).filter(is_useful))?;
 
@@ -69,6 +70,15 @@ pub(super) fn halve(
             .max(eroded.sqrt()),
         patch: Patch::indexed(&result.vertices, result.triangles),
     })
+}
+
+/// meshopt collapses one edge of a vertex in each pass over the patch, so a hub takes a pass for
+/// each of its triangles.
+fn has_hub(patch: &Patch) -> bool {
+    const MOST_TRIANGLES_A_VERTEX: u32 = 1024;
+    let mut uses = vec![0; patch.vertices.len()];
+    patch.triangles.as_flattened().iter().for_each(|&index| uses[index as usize] += 1);
+    uses.into_iter().any(|count| count > MOST_TRIANGLES_A_VERTEX)
 }
 
 fn target_indices(patch: &Patch) -> usize {
@@ -163,7 +173,7 @@ fn merge_cells(patch: &Patch, locks: &[SimplifyVertex]) -> Simplified {
         Patch { vertices: patch.vertices.clone(), triangles: indices.as_chunks().0.to_vec() };
     // This ignores attributes, so it looks wrong before its shape is; and a texture or a colour
     // can slide by as much as a triangle is long.
-    let longest = result.triangles.iter().map(|&t| result.edge_lengths(t).max_element());
+    let longest = result.triangles.iter().map(|&t| edge_lengths(result.corners(t)).max_element());
     let is_painted = patch.has_uvs() || patch.varies_in_color();
     let slide = if is_painted { longest.fold(0.0, f32::max) * 0.5 } else { 0.0 };
     Simplified {

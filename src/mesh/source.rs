@@ -1,7 +1,12 @@
 //! A triangle mesh as its author made it, checked once so that later code can trust it.
 
-use glam::{Vec2, Vec3, Vec4};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
+use glam::{Vec2, Vec3, Vec4};
+use rayon::prelude::*;
+
+use super::parallel::{self, LEAST_ITEMS_A_TASK};
 use crate::error::{Error, Result, ensure};
 use crate::math::Aabb;
 
@@ -130,13 +135,26 @@ impl SourceMesh {
 
     /// The position of each vertex that a triangle uses, once.
     pub fn used_positions(&self) -> Vec<Vec3> {
-        let mut used = vec![false; self.positions.len()];
-        self.triangles.as_flattened().iter().for_each(|&index| used[index as usize] = true);
-        self.positions.iter().zip(used).filter(|(_, used)| *used).map(|(p, _)| *p).collect()
+        let is_used = parallel::filled(self.positions.len(), AtomicBool::default);
+        let corners = self.triangles.as_flattened().par_iter().with_min_len(LEAST_ITEMS_A_TASK);
+        corners.for_each(|&index| is_used[index as usize].store(true, Relaxed));
+        let used = self.positions.iter().zip(is_used).filter(|(_, is_used)| is_used.load(Relaxed));
+        used.map(|(position, _)| *position).collect()
     }
 
     /// The box around the triangles.
     pub fn bounds(&self) -> Aabb {
-        Aabb::around(self.used_positions().iter().map(|p| p.as_dvec3()))
+        let around = |triangles: &[[u32; 3]]| {
+            Aabb::around(
+                triangles
+                    .as_flattened()
+                    .iter()
+                    .map(|&index| self.positions[index as usize].as_dvec3()),
+            )
+        };
+        self.triangles
+            .par_chunks(LEAST_ITEMS_A_TASK)
+            .map(around)
+            .reduce(|| Aabb::EMPTY, Aabb::union)
     }
 }
