@@ -1,7 +1,8 @@
 //! cullet's GLSL includes, for a host's own shaders.
 //!
-//! A shader that includes `cullet.glsl` can fetch culled vertices, if it first defines
-//! `CULLET_VERTEX_SHADER`, or else read the visibility buffer. That file documents its functions.
+//! A shader includes `cullet.glsl`, which documents its functions. With `CULLET_VERTEX_SHADER`
+//! defined it can fetch culled vertices, and otherwise read the visibility buffer. With
+//! `CULLET_FRAGMENT_SHADER` it can also look up materials for interpolated vertices.
 
 /// Each file's name and text.
 pub const INCLUDES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/includes.rs"));

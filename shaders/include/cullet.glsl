@@ -1,5 +1,9 @@
 // What a host's own shaders include, to fetch the geometry that cullet has culled.
 // cullet's descriptor sets are 0 and 1. Positions are relative to the eye, along the world's axes.
+//
+// Include it before any declaration, since it enables extensions. In a vertex shader define
+// CULLET_VERTEX_SHADER first, and in a fragment shader CULLET_FRAGMENT_SHADER. The API is what starts
+// with "cullet"; the other names that come with it, such as `frame` and `Material`, are taken.
 #ifndef CULLET_GLSL
 #define CULLET_GLSL
 
@@ -7,6 +11,19 @@
 #define TEXTURED
 #define FULL
 #include "material.glsl"
+
+// Whether a masked material has a hole where its base colour has this alpha.
+bool cullet_is_hole(uint material, float alpha) {
+    return alpha < materials[material].alpha_cutoff;
+}
+
+#ifdef CULLET_FRAGMENT_SHADER
+// Linear colour and alpha, from the interpolated fields of a CulletVertex. It takes derivatives.
+vec4 cullet_base_color(uint material, vec2 uv, vec2 second_uv, vec4 color) {
+    return base_color(material,
+        Paint(TexCoord(uv, dFdx(uv), dFdy(uv)), TexCoord(second_uv, dFdx(second_uv), dFdy(second_uv)), color));
+}
+#endif
 
 #ifdef CULLET_VERTEX_SHADER
 #include "pull_vertex.glsl"
@@ -51,8 +68,11 @@ struct CulletHit {
     uint material;
 };
 
-// Reads the visibility buffer, on any path but `indirect`. False where cullet drew nothing.
+// Reads the visibility buffer. False where cullet drew nothing, outside the view, and everywhere on the
+// `indirect` path, which has no such buffer. Blended surfaces are never in it.
 bool cullet_hit(ivec2 pixel, out CulletHit hit) {
+    bool has_ids = enabled(FLAG_COMPUTE_RASTER) || uvec2(textureSize(hardware_ids, 0)) == frame.size;
+    if (!has_ids || any(greaterThanEqual(uvec2(pixel), frame.size))) return false;
     uvec2 nearest = nearest_at(pixel);
     if (nearest.y == 0 || nearest.x == NONE) return false;
     uint item = id_item(nearest.x);
@@ -60,6 +80,11 @@ bool cullet_hit(ivec2 pixel, out CulletHit hit) {
     hit = CulletHit(surface_at(drawn, id_local(nearest.x), pixel), instance_ids[items[item].x],
         material_index(drawn.instance));
     return true;
+}
+
+// Linear colour and alpha at a hit.
+vec4 cullet_base_color(CulletHit hit) {
+    return base_color(hit.material, hit.surface.paint);
 }
 #endif
 

@@ -10,15 +10,19 @@ use crate::gpu::{
 };
 use crate::layout::{COMPOSE_AS_IT_IS, COMPOSE_DECODED, JOB_IMAGE, Pass};
 
-/// A single-sampled image of the host's. Its first mipmap level and layer are used.
+/// A single-sampled image of the host's. Its first mipmap level is used.
 #[derive(Clone, Copy, Debug)]
 pub struct HostImage {
     /// The image, with the usage of an attachment. Depth that is read also needs `SAMPLED`.
     pub image: vk::Image,
-    /// A 2D view of its colour, or of its depth alone.
+    /// A 2D view of one layer's colour, or of its depth alone.
     pub view: vk::ImageView,
     /// The view's format.
     pub format: vk::Format,
+    /// The image's width and height.
+    pub size: UVec2,
+    /// The view's layer, such as a cube's face; 0 in a plain image. The layouts are this layer's.
+    pub layer: u32,
     /// The layout that it is in when cullet's commands start. `UNDEFINED` gives up what is in it.
     pub layout_before: Layout,
     /// The layout to leave it in.
@@ -63,9 +67,31 @@ impl HostImage {
         }
     }
 
-    pub(crate) fn change_layout(&self, commands: &mut Commands, from: Layout, to: Layout) {
-        let range = vk::ImageSubresourceRange::default().level_count(1).layer_count(1);
-        commands.change_layouts([(self.image, range.aspect_mask(self.aspects()))], from, to);
+    /// Whether a barrier on all of its aspects may name `layout`.
+    pub(crate) fn can_be_in(&self, layout: Layout) -> bool {
+        use vk::ImageAspectFlags as Aspect;
+        let aspects = self.aspects();
+        match layout {
+            Layout::COLOR_ATTACHMENT_OPTIMAL => aspects == Aspect::COLOR,
+            Layout::DEPTH_ATTACHMENT_OPTIMAL | Layout::DEPTH_READ_ONLY_OPTIMAL => {
+                aspects == Aspect::DEPTH
+            }
+            Layout::DEPTH_STENCIL_ATTACHMENT_OPTIMAL
+            | Layout::DEPTH_STENCIL_READ_ONLY_OPTIMAL
+            | Layout::DEPTH_ATTACHMENT_STENCIL_READ_ONLY_OPTIMAL
+            | Layout::DEPTH_READ_ONLY_STENCIL_ATTACHMENT_OPTIMAL => aspects != Aspect::COLOR,
+            Layout::STENCIL_ATTACHMENT_OPTIMAL | Layout::STENCIL_READ_ONLY_OPTIMAL => false,
+            _ => true,
+        }
+    }
+
+    fn change_layout(&self, commands: &mut Commands, from: Layout, to: Layout) {
+        let range = vk::ImageSubresourceRange::default()
+            .aspect_mask(self.aspects())
+            .level_count(1)
+            .base_array_layer(self.layer)
+            .layer_count(1);
+        commands.change_layouts([(self.image, range)], from, to);
     }
 
     /// Has it in `layout` as an attachment, in between its own two.

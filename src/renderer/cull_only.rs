@@ -1,90 +1,65 @@
 //! Culling alone, for a host that draws with its own pipelines.
 
+mod draw_list;
+
 use std::sync::Arc;
 
 use ash::vk;
+use glam::UVec2;
+
+pub use draw_list::{DrawList, IndexedDraws};
 
 use super::in_flight::{Reading, Report};
 use super::plan::Plan;
+use super::target::check_shared_depth;
 use super::uniform::Part;
 use super::view::Request;
 use super::{Raster, Recording, Renderer, Settings, Shot, Show, View};
 use crate::error::{Error, Result, ensure};
 use crate::gpu::{Commands, Descriptor, Stage, Timeline};
-use crate::layout::{LIST_BLENDED, SET_SCENE, SET_VIEW};
-use crate::passes::{Phase, pyramid, whole_draw_offset};
+use crate::layout::{SET_SCENE, SET_VIEW};
+use crate::passes::{Phase, pyramid};
 
-/// A depth image of the host's, to be read. It has the view's size and its reversed depths.
+/// A depth image of the host's, to be read. It holds the view's reversed depths.
 #[derive(Clone, Copy, Debug)]
 pub struct SampledDepth {
-    /// A view of it for sampling.
+    /// A 2D view of its depth alone, for sampling.
     pub view: vk::ImageView,
-    /// The layout that it is in, and stays in.
+    /// Its width and height, which must be those of the frame.
+    pub size: UVec2,
+    /// The layout that it is in, and stays in: the general one, or one in which depth is read-only.
     pub layout: vk::ImageLayout,
 }
 
-/// The arguments of one `vkCmdDrawIndexedIndirectCount`, for surfaces that one pipeline can draw.
-#[derive(Clone, Copy, Debug)]
-pub struct IndexedDraws {
-    /// Whether back faces are to be drawn too. Front faces are counter-clockwise.
-    pub double_sided: bool,
-    /// Whether the materials have holes. Those that do not must be drawn solid.
-    pub masked: bool,
-    /// Where the draws start in [`DrawList::draws`]. They are tightly packed.
-    pub draws_offset: u64,
-    /// Where their count is in [`DrawList::counts`].
-    pub count_offset: u64,
-    /// The most that the count can be.
-    pub most_draws: u32,
+impl SampledDepth {
+    fn validate(&self, view_size: UVec2) -> Result<()> {
+        use vk::ImageLayout as Layout;
+        let Self { size, layout, .. } = *self;
+        ensure!(size == view_size, "the depth image is {size}, and the view {view_size}");
+        let can_be_sampled = matches!(
+            layout,
+            Layout::GENERAL
+                | Layout::READ_ONLY_OPTIMAL
+                | Layout::SHADER_READ_ONLY_OPTIMAL
+                | Layout::DEPTH_READ_ONLY_OPTIMAL
+                | Layout::DEPTH_STENCIL_READ_ONLY_OPTIMAL
+                | Layout::DEPTH_READ_ONLY_STENCIL_ATTACHMENT_OPTIMAL
+        );
+        ensure!(can_be_sampled, "depth cannot be sampled in {layout:?}");
+        Ok(())
+    }
 }
 
-/// What one phase has left to draw. It is valid until the view's next frame is recorded, for
-/// commands with the same frame number.
-#[derive(Clone, Debug)]
-pub struct DrawList {
-    /// Sets 0 and 1, of the [layouts](Renderer::set_layouts) that `cullet.glsl` declares.
-    pub sets: [vk::DescriptorSet; 2],
-    /// 32-bit indices, which `cullet_vertex` turns into vertices.
-    pub indices: vk::Buffer,
-    /// `VkDrawIndexedIndirectCommand`s.
-    pub draws: vk::Buffer,
-    /// Draw counts, among other things.
-    pub counts: vk::Buffer,
-    /// Opaque before masked.
-    pub classes: Vec<IndexedDraws>,
-    /// After the late cull, if the scene has blended surfaces: where in `counts` the one
-    /// `VkDrawIndirectCommand` is that draws them back to front. Cull back faces, and use
-    /// `cullet_blended_vertex`.
-    pub blended_offset: Option<u64>,
-}
-
-/// A frame whose early cull has been recorded, and whose late cull has not.
-pub(super) struct HalfCulled {
-    timelines: Vec<Timeline>,
-    has_pyramid: bool,
+/// How far a frame that the host draws has come since its early cull.
+pub(super) enum HalfCulled {
+    /// With the times of the calls so far.
+    AwaitsPyramid(Vec<Timeline>),
+    AwaitsLateCull(Vec<Timeline>),
+    /// Only a pyramid for the next frame may follow.
+    Reported,
 }
 
 impl Plan {
-    fn draw_list(&self, phase: Phase) -> DrawList {
-        let (inputs, lists) = (self.inputs(), &self.storage.lists);
-        let classes = inputs.contents.classes().map(|class| IndexedDraws {
-            double_sided: class.is_double_sided(),
-            masked: class.is_masked(),
-            draws_offset: class.draws_offset(phase, lists),
-            count_offset: class.count_offset(phase),
-            most_draws: lists.draws_per_class,
-        });
-        let has_blended = phase == Phase::Late && self.draws_blended();
-        DrawList {
-            sets: self.sets(),
-            indices: lists.indices.handle(),
-            draws: lists.draws.handle(),
-            counts: inputs.targets.counters.handle(),
-            classes: classes.collect(),
-            blended_offset: has_blended.then(|| whole_draw_offset(LIST_BLENDED)),
-        }
-    }
-
     pub(super) fn sets(&self) -> [vk::DescriptorSet; 2] {
         [self.storage.set.handle, self.scene.storage.set.handle]
     }
@@ -116,10 +91,11 @@ impl Renderer {
     /// Of the settings, only the culls, the LOD error and the order of draws count.
     ///
     /// # Errors
-    /// As [`Self::record`], or the `queries` cull is on, which needs cullet's own depth.
+    /// As [`Self::record`]; the `queries` cull is on, which needs cullet's own depth; or an
+    /// orthographic camera has no far plane.
     ///
     /// # Safety
-    /// See [`Recording`].
+    /// See [`Recording`]. Until the frame's last draw, no view records a later state of the scene.
     pub unsafe fn record_early_cull(
         &mut self,
         recording: Recording,
@@ -127,6 +103,7 @@ impl Renderer {
         shot: &Shot,
     ) -> Result<DrawList> {
         ensure!(!shot.settings.culls.queries, "the queries cull needs cullet to draw the frame");
+        check_shared_depth(&shot.camera)?;
         let settings = Settings {
             raster: Raster::Indirect,
             shadows: false,
@@ -149,9 +126,9 @@ impl Renderer {
         // SAFETY: the caller's contract.
         unsafe { self.in_flight.play(commands, recording, None)? };
         world.commit(&plan.scene);
-        let list = plan.draw_list(Phase::Early);
+        let list = DrawList::of(&plan, Phase::Early);
         view.advance(plan, false);
-        view.half_culled = Some(HalfCulled { timelines, has_pyramid: false });
+        view.half_culled = Some(HalfCulled::AwaitsPyramid(timelines));
         Ok(list)
     }
 
@@ -159,7 +136,8 @@ impl Renderer {
     /// late draws is optional, and makes the next frame's early cull a better guess.
     ///
     /// # Errors
-    /// The view's last frame did not start with [`Self::record_early_cull`], or memory runs out.
+    /// The view's last frame did not start with [`Self::record_early_cull`], the size or layout of
+    /// `depth` is wrong, or memory runs out.
     ///
     /// # Safety
     /// See [`Recording`]. `depth` is as [`SampledDepth`] says until the commands have finished.
@@ -170,7 +148,8 @@ impl Renderer {
         depth: SampledDepth,
     ) -> Result<()> {
         let plan = self.last_frame(view)?.clone();
-        ensure!(plan.settings.raster == Raster::Indirect, "the view's frame has had no early cull");
+        ensure!(view.half_culled.is_some(), "the view's frame has had no early cull");
+        depth.validate(plan.storage.targets.size())?;
         let depth = Descriptor::View(depth.view, depth.layout);
         let set = plan.storage.set_with_depth(plan.gpu(), &self.layouts.view, depth)?;
         let mut commands = Commands::new(&mut self.context);
@@ -183,9 +162,11 @@ impl Renderer {
         // SAFETY: the caller's contract.
         unsafe { self.in_flight.play(commands, recording, None)? };
         view.has_history = true;
-        if let Some(half) = &mut view.half_culled {
-            half.timelines.push(timeline);
-            half.has_pyramid = true;
+        if let Some(HalfCulled::AwaitsPyramid(timelines) | HalfCulled::AwaitsLateCull(timelines)) =
+            &mut view.half_culled
+        {
+            timelines.push(timeline);
+            view.half_culled = Some(HalfCulled::AwaitsLateCull(std::mem::take(timelines)));
         }
         Ok(())
     }
@@ -204,10 +185,11 @@ impl Renderer {
         view: &mut View,
     ) -> Result<DrawList> {
         let plan = self.last_frame(view)?.clone();
-        let half = view.half_culled.as_ref().filter(|half| half.has_pyramid);
-        let out_of_order =
-            || Error::Invalid("the late cull must follow an early cull and a pyramid".into());
-        let mut timelines = half.ok_or_else(out_of_order)?.timelines.clone();
+        let Some(HalfCulled::AwaitsLateCull(timelines)) = &view.half_culled else {
+            let order = "the late cull comes once, after an early cull and a pyramid";
+            return Err(Error::Invalid(order.into()));
+        };
+        let mut timelines = timelines.clone();
         let mut commands = Commands::new(&mut self.context);
         plan.resume(&mut commands);
         commands.start_timing()?;
@@ -227,7 +209,7 @@ impl Renderer {
         };
         // SAFETY: the caller's contract.
         unsafe { self.in_flight.play(commands, recording, Some(report))? };
-        view.half_culled = None;
-        Ok(plan.draw_list(Phase::Late))
+        view.half_culled = Some(HalfCulled::Reported);
+        Ok(DrawList::of(&plan, Phase::Late))
     }
 }
