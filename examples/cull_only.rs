@@ -131,7 +131,7 @@ fn build_pyramid(
     view: &mut View,
 ) -> Result<()> {
     let layout = Layout::READ_ONLY_OPTIMAL;
-    let sampled = SampledDepth { view: depth.view, size: depth.size, layout };
+    let sampled = SampledDepth { view: depth.view, layout };
     frame.transition(depth, Canvas::LAYOUT, layout);
     // SAFETY: the frame is recording, and the image has just been put in that layout.
     unsafe { renderer.record_pyramid(frame.recording, view, sampled)? };

@@ -5,7 +5,6 @@ mod draw_list;
 use std::sync::Arc;
 
 use ash::vk;
-use glam::UVec2;
 
 pub use draw_list::{DrawList, IndexedDraws};
 
@@ -20,24 +19,20 @@ use crate::gpu::{Commands, Descriptor, Stage, Timeline};
 use crate::layout::{SET_SCENE, SET_VIEW};
 use crate::passes::{Phase, pyramid};
 
-/// A depth image of the host's, to be read. It holds the view's reversed depths.
+/// A depth image of the host's, to be read. It has the view's size and its reversed depths.
 #[derive(Clone, Copy, Debug)]
 pub struct SampledDepth {
     /// A 2D view of its depth alone, for sampling.
     pub view: vk::ImageView,
-    /// Its width and height, which must be those of the frame.
-    pub size: UVec2,
     /// The layout that it is in, and stays in: the general one, or one in which depth is read-only.
     pub layout: vk::ImageLayout,
 }
 
 impl SampledDepth {
-    fn validate(&self, view_size: UVec2) -> Result<()> {
+    fn validate(&self) -> Result<()> {
         use vk::ImageLayout as Layout;
-        let Self { size, layout, .. } = *self;
-        ensure!(size == view_size, "the depth image is {size}, and the view {view_size}");
         let can_be_sampled = matches!(
-            layout,
+            self.layout,
             Layout::GENERAL
                 | Layout::READ_ONLY_OPTIMAL
                 | Layout::SHADER_READ_ONLY_OPTIMAL
@@ -45,7 +40,7 @@ impl SampledDepth {
                 | Layout::DEPTH_STENCIL_READ_ONLY_OPTIMAL
                 | Layout::DEPTH_READ_ONLY_STENCIL_ATTACHMENT_OPTIMAL
         );
-        ensure!(can_be_sampled, "depth cannot be sampled in {layout:?}");
+        ensure!(can_be_sampled, "depth cannot be sampled in {:?}", self.layout);
         Ok(())
     }
 }
@@ -136,8 +131,8 @@ impl Renderer {
     /// late draws is optional, and makes the next frame's early cull a better guess.
     ///
     /// # Errors
-    /// The view's last frame did not start with [`Self::record_early_cull`], the size or layout of
-    /// `depth` is wrong, or memory runs out.
+    /// The view's last frame did not start with [`Self::record_early_cull`], `depth` cannot be
+    /// sampled in its layout, or memory runs out.
     ///
     /// # Safety
     /// See [`Recording`]. `depth` is as [`SampledDepth`] says until the commands have finished.
@@ -149,7 +144,7 @@ impl Renderer {
     ) -> Result<()> {
         let plan = self.last_frame(view)?.clone();
         ensure!(view.half_culled.is_some(), "the view's frame has had no early cull");
-        depth.validate(plan.storage.targets.size())?;
+        depth.validate()?;
         let depth = Descriptor::View(depth.view, depth.layout);
         let set = plan.storage.set_with_depth(plan.gpu(), &self.layouts.view, depth)?;
         let mut commands = Commands::new(&mut self.context);

@@ -99,9 +99,11 @@ impl DrawList {
     /// # Safety
     /// As [`Self::draw`], but the pipeline culls back faces and calls `cullet_blended_vertex`.
     pub unsafe fn draw_blended(&self, device: &ash::Device, command_buffer: vk::CommandBuffer) {
-        if let Some(offset) = self.blended_offset {
-            // SAFETY: the caller's contract.
-            unsafe { device.cmd_draw_indirect(command_buffer, self.counts.buffer, offset, 1, 0) };
-        }
+        let Some(at) = self.blended_offset else { return };
+        let (from, stride) = (self.counts.buffer, size_of::<vk::DrawIndirectCommand>() as u32);
+        // lavapipe gives a plain indirect draw the count of the counted one before it, which may be
+        // 0. So this one is counted too: by its own number of vertices, cut down to 1.
+        // SAFETY: the caller's contract.
+        unsafe { device.cmd_draw_indirect_count(command_buffer, from, at, from, at, 1, stride) };
     }
 }
