@@ -1,24 +1,22 @@
 //! cullet culls, and the `cull_only` example's pipelines draw.
 
-use ash::vk;
 use cullet::math::Camera;
 use cullet::renderer::{Counts, Culls, DrawList, GpuScene, ListLimits, Overflow, View};
 
 use crate::cull_only::Painter;
-use crate::host::{Buffer, Canvas, Frame};
+use crate::host::{Canvas, Frame};
 use crate::pixels::{Rgba, assert_colors, assert_depths};
 use crate::render_rig::{only, orthographic, perspective};
 use crate::rig::{PLAIN, Rig, with_rig};
-use crate::shapes::{ball, lattice, placed};
 use crate::yard::{self, SIZE, camera};
 
-struct Studio<'a> {
-    rig: &'a mut Rig,
+pub struct Studio<'a> {
+    pub rig: &'a mut Rig,
     painter: Painter,
     canvas: Canvas,
 }
 
-fn in_studio(test: impl FnOnce(&mut Studio)) {
+pub fn in_studio(test: impl FnOnce(&mut Studio)) {
     with_rig(|rig| {
         let painter = Painter::new(&rig.device, &rig.renderer, PLAIN).unwrap();
         test(&mut Studio { painter, canvas: rig.canvas(PLAIN, SIZE), rig });
@@ -27,7 +25,7 @@ fn in_studio(test: impl FnOnce(&mut Studio)) {
 
 impl Studio<'_> {
     /// Submits a frame, with more commands `after` it.
-    fn submit<T>(
+    pub fn submit<T>(
         &mut self,
         view: &mut View,
         (scene, camera): (&GpuScene, Camera),
@@ -139,57 +137,5 @@ fn a_full_index_buffer_still_gives_the_whole_picture() {
         let (_, depths) = studio.draw(&mut view, &scene, camera());
         assert_eq!(studio.rig.finish()[0].overflow, Overflow::SlowDraws);
         assert_depths(&depths, &studio.rig.expected(&yard, camera(), View::new(SIZE)).depth, 0.0);
-    });
-}
-
-/// Copies the list's buffers out, and zeroes them so that the next frame inherits nothing.
-fn take_buffers(frame: &Frame, list: &DrawList) -> [Buffer; 3] {
-    let (device, commands) = (frame.device, frame.recording.command_buffer);
-    [list.draws, list.counts, list.indices].map(|from| {
-        let copy = Buffer::new(device, from.range as usize).unwrap();
-        let whole = [vk::BufferCopy::default().size(from.range)];
-        // SAFETY: the frame is recording, both buffers have that size, and all draws are over.
-        unsafe {
-            frame.barrier();
-            device.cmd_copy_buffer(commands, from.buffer, copy.handle, &whole);
-            frame.barrier();
-            device.cmd_fill_buffer(commands, from.buffer, 0, vk::WHOLE_SIZE, 0);
-        }
-        copy
-    })
-}
-
-#[test]
-fn deterministic_culls_give_the_same_bytes_every_time() {
-    let mut world = yard::glazed();
-    // Enough clusters for many workgroups and draws, which would otherwise race for their places.
-    let crowd = lattice(12, 4)
-        .map(|place| placed([place.x * 0.5, place.y * 0.3 + 1.0, place.z - 5.0], [0.12; 3]));
-    let yard = world.double_sided().add(ball(6, 0.0), crowd).build();
-    in_studio(|studio| {
-        studio.rig.settings.deterministic = true;
-        let (scene, mut view) = (studio.rig.upload(&yard), View::new(SIZE));
-        let mut cull = || {
-            view.reset_history();
-            let take = |frame: &Frame, lists: [DrawList; 2]| take_buffers(frame, &lists[1]);
-            // A frame from nearby first, so that both phases of the next have work.
-            studio.submit(&mut view, (&scene, perspective([-0.3, 0.6, 5.0], [0.0; 3])), take);
-            let copies = studio.submit(&mut view, (&scene, camera()), take);
-            let counts = studio.rig.finish().pop().unwrap().counts;
-            assert!(
-                counts.clusters.kept_early > 128 && counts.clusters.kept_late > 0,
-                "{counts:?}"
-            );
-            copies.map(|copy| copy.read())
-        };
-        let first = cull();
-        assert!(first.iter().all(|bytes| bytes.iter().any(|&byte| byte != 0)));
-        for _ in 0..4 {
-            for ((again, first), name) in
-                cull().iter().zip(&first).zip(["draws", "counts", "indices"])
-            {
-                assert!(again == first, "the {name} differ");
-            }
-        }
     });
 }

@@ -16,6 +16,7 @@ pub mod render_rig;
 mod shapes;
 
 mod culling;
+mod determinism;
 mod errors;
 mod examples;
 mod pixels;
