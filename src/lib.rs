@@ -22,7 +22,7 @@ pub mod scene;
 pub mod visibility;
 
 pub use error::{Error, Result};
-pub use {ash, glam};
+pub use {ash, glam, gpu_allocator};
 
 /// Runs the manual's examples as tests.
 #[cfg(doctest)]
