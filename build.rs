@@ -111,7 +111,9 @@ fn layout_as_rust(glsl: &str) -> Result<String> {
         } else if let Some(name) = line.strip_prefix("struct ") {
             (owner, owner_alignment) = (name.trim_end_matches(" {"), 4);
             writeln!(rust, "#[derive(Clone, Copy, Debug, bytemuck::Pod, bytemuck::Zeroable)]")?;
-            writeln!(rust, "#[repr(C)] pub struct {owner} {{")?;
+            // Moves touch instances in no order, so each keeps to one cache line.
+            let alignment = if owner == "Instance" { ", align(64)" } else { "" };
+            writeln!(rust, "#[repr(C{alignment})] pub struct {owner} {{")?;
         } else if line == "};" {
             writeln!(rust, "}}")?;
             writeln!(checks, "assert!(size_of::<{owner}>().is_multiple_of({owner_alignment}));")?;

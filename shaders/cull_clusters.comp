@@ -46,6 +46,13 @@ uint rasteriser_list(Instance instance, Cluster cluster, Footprint print) {
     return inside && small ? LIST_COMPUTE : LIST_HARDWARE;
 }
 
+// A distant instance is one cluster, whose box has just passed the instance's own tests. Only the
+// choice between two rasterisers still needs its footprint.
+bool is_as_large_as_its_instance(Instance instance, Cluster cluster) {
+    return !(enabled(FLAG_COMPUTE_RASTER) && enabled(FLAG_HARDWARE_RASTER))
+        && length(cluster.half_extent) >= 0.9 * length(meshes[instance.mesh].half_extent);
+}
+
 void main() {
     uint item = list_item(LIST_CLUSTERS + pass.phase, thread_index());
     Run run = NO_RUN;
@@ -58,6 +65,7 @@ void main() {
         Footprint print;
         verdict = !has_right_detail(instance, placement, cluster) ? OTHER_DETAIL
             : faces_away(instance, placement, cluster) ? BACK_FACING
+            : is_as_large_as_its_instance(instance, cluster) ? KEPT
             : cull_part(instance, Bounds(cluster.center, cluster.half_extent, lengths(cluster).x), print);
         if (verdict == KEPT) run = Run(rasteriser_list(instance, cluster, print) + pass.phase, names, 1);
         if (verdict == KEPT && is_blended(instance)) {

@@ -72,6 +72,8 @@ void reduce_tile(uint thread) {
 
 void main() {
     uint thread = gl_LocalInvocationIndex;
+    if (pass.selector == PYRAMID_AFTER_LATE
+        && counters.lists[LIST_HARDWARE + PHASE_LATE].asked + counters.lists[LIST_COMPUTE + PHASE_LATE].asked == 0) return;
     reduce_tile(thread);
 
     // This invocation wrote the tile's last texel, the only one that another workgroup reads.

@@ -1,9 +1,9 @@
 #version 460
 // Rasterises one cluster a workgroup and one small triangle an invocation. Larger triangles are
-// queued for raster_large.comp, so that none of them stalls its neighbours.
+// queued for raster_large.comp, so that none of them stalls its neighbours: slivers in bundles, others alone.
 // Variants: MASKED, TEXTURED, FULL
 
-#include "raster.glsl"
+#include "small_triangle.glsl"
 #include "cluster_screen.glsl"
 #include "compact.glsl"
 #include "lists.glsl"
@@ -19,57 +19,43 @@ const int MOST_SMALL_SAMPLES = 128;
 // Each sample of a masked triangle also waits for its texture.
 const int MOST_SMALL_MASKED_SAMPLES = 16;
 
-// Positive for a back face, since Y points down.
-int small_area(ScreenVertex a, ScreenVertex b, ScreenVertex c) {
-    ivec2 ab = b.xy - a.xy, ac = c.xy - a.xy;
-    return ab.x * ac.y - ab.y * ac.x;
-}
+// A sliver has at most this span, and at most this many lines and covered samples together.
+const int SLIVER_SPAN_SUBPIXELS = 1024 * SUBPIXELS;
+const int MOST_SLIVER_STEPS = 384;
 
-uint classify(uvec3 corners, bool double_sided, int most_small_samples, out bool small) {
-    small = false;
+const uint SMALL = 0;
+const uint SLIVER = 1;
+const uint LARGE = 2;
+
+shared uint slivers[CLUSTER_SIZE / 32];
+
+// `route` is NONE unless the triangle is kept.
+uint classify(uvec3 corners, bool double_sided, bool masked, out uint route) {
+    route = NONE;
     ScreenVertex a = shared_vertex(corners.x), b = shared_vertex(corners.y), c = shared_vertex(corners.z);
     ivec2 low = min(a.xy, min(b.xy, c.xy)), high = max(a.xy, max(b.xy, c.xy));
     if ((a.outside & b.outside & c.outside & OUTSIDE_PLANES) != 0) return OFF_SCREEN;
-    if (((a.outside | b.outside | c.outside) & (OFF_GRID | OUTSIDE_DEPTH_RANGE)) != 0) return KEPT;
+    if (((a.outside | b.outside | c.outside) & (OFF_GRID | OUTSIDE_DEPTH_RANGE)) != 0) {
+        route = LARGE;
+        return KEPT;
+    }
 
-    bool short_edges = all(lessThanEqual(high - low, ivec2(SMALL_SPAN_SUBPIXELS)));
-    int facing = small_area(a, b, c);
-    if (!short_edges) {
-        facing = int(sign(int64_t(b.xy.x - a.xy.x) * (c.xy.y - a.xy.y) - int64_t(b.xy.y - a.xy.y) * (c.xy.x - a.xy.x)));
+    int span = max(high.x - low.x, high.y - low.y), area = small_area(a, b, c);
+    if (span > SMALL_SPAN_SUBPIXELS) {
+        int64_t whole = int64_t(b.xy.x - a.xy.x) * (c.xy.y - a.xy.y) - int64_t(b.xy.y - a.xy.y) * (c.xy.x - a.xy.x);
+        area = int(clamp(whole, int64_t(-0x7FFFFFFF), int64_t(0x7FFFFFFF)));
     }
     PixelRect rect = samples_within(low, high);
+    if (area > 0 && !double_sided) return BACK_FACING;
+    if (area == 0 || is_empty(rect)) return NO_SAMPLE;
+
     ivec2 size = rect.high - rect.low + 1;
-    uint verdict = facing > 0 && !double_sided ? BACK_FACING : facing == 0 || is_empty(rect) ? NO_SAMPLE : KEPT;
-    small = verdict == KEPT && short_edges && size.x * size.y <= most_small_samples;
-    return verdict;
-}
-
-void fill(Fragments fragments, uvec3 corners) {
-    ScreenVertex a = shared_vertex(corners.x), b = shared_vertex(corners.y), c = shared_vertex(corners.z);
-    PixelRect rect = samples_within(min(a.xy, min(b.xy, c.xy)), max(a.xy, max(b.xy, c.xy)));
-    int area = small_area(a, b, c), facing = sign(area);
-    // Each edge is named for the corner opposite it, whose weight its function is.
-    ivec2 ga = edge_gradient(b.xy, c.xy) * facing, gb = edge_gradient(c.xy, a.xy) * facing, gc = -ga - gb;
-    ivec3 gradient_x = ivec3(ga.x, gb.x, gc.x), gradient_y = ivec3(ga.y, gb.y, gc.y);
-    ivec2 p = sample_position(rect.low) - a.xy;
-    ivec3 edges = gradient_x * p.x + gradient_y * p.y + ivec3(abs(area) + edge_bias(ga), edge_bias(gb), edge_bias(gc));
-    precise vec2 slopes = (vec2(b.depth, c.depth) - a.depth) / float(abs(area));
-
-    // One loop, not two: invocations with boxes of different shapes then stay in step.
-    int width = rect.high.x - rect.low.x + 1;
-    ivec3 step_x = gradient_x * SUBPIXELS, next_row = gradient_y * SUBPIXELS - step_x * width;
-    ivec2 pixel = rect.low;
-    do {
-        if ((edges.x | edges.y | edges.z) >= 0) {
-            precise float depth = fma(float(edges.y), slopes.x, fma(float(edges.z), slopes.y, a.depth));
-            write_sample(fragments, pixel, abs(depth));
-        }
-        edges += step_x;
-        if (++pixel.x > rect.high.x) {
-            edges += next_row;
-            pixel = ivec2(rect.low.x, pixel.y + 1);
-        }
-    } while (pixel.y <= rect.high.y);
+    int covered = abs(area) >> (2 * SUBPIXEL_BITS + 1);
+    bool small = span <= SMALL_SPAN_SUBPIXELS && size.x * size.y <= (masked ? MOST_SMALL_MASKED_SAMPLES : MOST_SMALL_SAMPLES);
+    bool sliver = span <= SLIVER_SPAN_SUBPIXELS && min(size.x, size.y) + covered <= MOST_SLIVER_STEPS
+        && (!masked || covered <= MOST_SMALL_MASKED_SAMPLES);
+    route = small ? SMALL : sliver ? SLIVER : LARGE;
+    return KEPT;
 }
 
 void main() {
@@ -77,27 +63,30 @@ void main() {
     if (item == NONE) return;
     Drawn drawn = load_drawn(item);
     if (gl_LocalInvocationIndex == 0) survivor_count = 0;
+    if (gl_LocalInvocationIndex < slivers.length()) slivers[gl_LocalInvocationIndex] = 0;
     for (uint v = gl_LocalInvocationIndex; v < vertex_count(drawn.cluster); v += RASTER_THREADS) {
         share_vertex(v, to_screen(clip_position(drawn, v)));
     }
     barrier();
 
-    int most_small_samples =
-        (drawn.instance.flags & CLASS_MASKED) != 0 ? MOST_SMALL_MASKED_SAMPLES : MOST_SMALL_SAMPLES;
+    bool masked = (drawn.instance.flags & CLASS_MASKED) != 0;
     uint tallies = 0;
     for (uint t = gl_LocalInvocationIndex; t < triangle_count(drawn.cluster); t += RASTER_THREADS) {
         uvec3 corners = read_corners(drawn, t);
-        bool small;
-        uint verdict = classify(corners, is_double_sided(drawn.instance), most_small_samples, small);
-        tallies += tally_triangle(verdict);
-        survive_if(small, corners, t);
-        append_if(verdict == KEPT && !small, LIST_LARGE_TRIANGLES + pass.phase, uvec2(pack_id(item, t), 0));
+        uint route;
+        tallies += tally_triangle(classify(corners, is_double_sided(drawn.instance), masked, route));
+        survive_if(route == SMALL, corners, t);
+        if (route == SLIVER) atomicOr(slivers[t / 32], 1u << t % 32);
+        append_if(route == LARGE, LIST_LARGE_TRIANGLES + pass.phase, uvec2(pack_id(item, t), 0));
     }
     report_triangles(tallies);
     barrier();
 
+    uint word = gl_LocalInvocationIndex, bundle = word < slivers.length() ? slivers[word] : 0;
+    if (bundle != 0) append_if(true, LIST_LARGE_TRIANGLES + pass.phase, uvec2(pack_id(item, 32 * word), bundle));
     for (uint slot = gl_LocalInvocationIndex; slot < survivor_count; slot += RASTER_THREADS) {
         uvec4 triangle = survivor(slot);
-        fill(prepare_fragments(pack_id(item, triangle.w), drawn, triangle.xyz), triangle.xyz);
+        Fragments fragments = prepare_fragments(pack_id(item, triangle.w), drawn, triangle.xyz);
+        fill_small(fragments, shared_vertex(triangle.x), shared_vertex(triangle.y), shared_vertex(triangle.z));
     }
 }

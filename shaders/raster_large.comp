@@ -1,5 +1,5 @@
 #version 460
-// Rasterises one large triangle, or one tile of a very large one, a workgroup.
+// Rasterises one large triangle, one tile of a very large one, or one bundle of slivers, a workgroup.
 //
 // Run over LIST_LARGE_TRIANGLES, it fills a triangle of few tiles itself and queues the tiles of
 // any other; run over LIST_TILES, it fills those.
@@ -7,6 +7,7 @@
 
 #include "large_triangle.glsl"
 #include "lists.glsl"
+#include "small_triangle.glsl"
 
 layout(local_size_x = CLUSTER_THREADS) in;
 
@@ -70,11 +71,27 @@ void queue_tiles(LargeTriangle triangle, uint id, ivec2 tiles) {
     }
 }
 
+// The invocations are shared out evenly among the slivers.
+void fill_bundle(Drawn drawn, uint first_id, uint bundle) {
+    int thread = int(gl_LocalInvocationIndex), each = int(CLUSTER_THREADS) / bitCount(bundle);
+    for (int skipped = 0; skipped < thread / each; skipped++) bundle &= bundle - 1;
+    if (bundle == 0) return;
+    uint id = first_id + findLSB(bundle);
+    uvec3 corners = read_corners(drawn, id_local(id));
+    mat3x4 clip = corner_clips(corner_positions(drawn, corners));
+    fill_sliver(prepare_fragments(id, drawn, corners), to_screen(clip[0]), to_screen(clip[1]), to_screen(clip[2]),
+        thread % each, each);
+}
+
 void main() {
     uint item = list_item(pass.selector + pass.phase, workgroup_index());
     if (item == NONE) return;
     uvec2 work = items[item];
     Drawn drawn = load_drawn(id_item(work.x));
+    if (pass.selector == LIST_LARGE_TRIANGLES && work.y != 0) {
+        fill_bundle(drawn, work.x, work.y);
+        return;
+    }
     uvec3 corners = read_corners(drawn, id_local(work.x));
     LargeTriangle triangle = set_up(corner_positions(drawn, corners), is_double_sided(drawn.instance));
     if (is_empty(triangle.rect)) return;

@@ -6,6 +6,7 @@
 
 layout(local_size_x = INSTANCE_GROUP_SIZE) in;
 
+// One buffer: a header of four words for each workgroup, then IDs, and instances from the selector.
 JOB(JOB_BUFFER) restrict readonly buffer GroupUpdateBlock { GroupUpdate group_updates[]; };
 JOB(JOB_SECOND_BUFFER) restrict readonly buffer NewInstanceBlock { Instance new_instances[]; };
 JOB(JOB_THIRD_BUFFER) restrict readonly buffer NewIdBlock { uint new_ids[]; };
@@ -22,12 +23,12 @@ void main() {
     uint member = gl_LocalInvocationIndex, index = update.group * INSTANCE_GROUP_SIZE + member;
     Instance instance;
     if ((update.changed >> member & 1) != 0) {
-        instance = new_instances[update.first_instance + bitCount(update.changed & ((1u << member) - 1))];
+        instance = new_instances[pass.selector + update.first_instance + bitCount(update.changed & ((1u << member) - 1))];
         instances[index] = instance;
     } else {
         instance = instances[index];
     }
-    if (update.first_id != NONE) instance_ids[index] = new_ids[update.first_id + member];
+    if (update.first_id != NONE) instance_ids[index] = new_ids[4 * gl_NumWorkGroups.x + update.first_id + member];
     if (member == 0) members = 0;
     barrier();
 

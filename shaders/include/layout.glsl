@@ -48,7 +48,7 @@ struct InstanceGroup {
     float cover; // about how much area its members hide, from any side
 };
 
-// The members of a group that have changed. Both offsets are into the job's one buffer.
+// The members of a group that have changed.
 struct GroupUpdate {
     uint group;
     uint changed;
@@ -96,7 +96,7 @@ const uint LIST_INSTANCE_GROUPS = 4; // group, members
 const uint LIST_LOD_GROUPS = 6; // instance, LOD group
 const uint LIST_CLUSTERS = 8; // instance, cluster
 const uint LIST_BLENDED = 10; // instance, cluster; both phases add to the first
-const uint LIST_LARGE_TRIANGLES = 12; // triangle ID, nothing
+const uint LIST_LARGE_TRIANGLES = 12; // triangle ID, and 0 or a bit for each sliver among the 32 from it on
 const uint LIST_TILES = 14; // triangle ID, tile
 const uint LIST_COUNT = 16;
 
@@ -311,6 +311,7 @@ const uint OCCLUDERS_PICK = 1;
 // Selectors of pyramid.comp.
 const uint PYRAMID_PLAIN = 0;
 const uint PYRAMID_SEEDED = 1;
+const uint PYRAMID_AFTER_LATE = 2;
 
 // Selectors of compose.frag.
 const uint COMPOSE_AS_IT_IS = 0;
@@ -405,4 +406,6 @@ struct MarkerJob {
     uint drawn_flags; // a marker with any of these is drawn
     uint has_own_depth;
     float far;
+    uint draw_count;
+    uint unused[3];
 };

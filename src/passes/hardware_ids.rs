@@ -34,7 +34,7 @@ pub(crate) fn record(
                 commands.draw_mesh_indirect(&targets.counters, offset);
             } else {
                 let offset = class.argument_offset(phase, offset_of!(ClassDraws, corner_count));
-                commands.draw_indirect(&targets.counters, offset);
+                commands.draw_indirect(&targets.counters, offset, offset);
             }
         }
     };

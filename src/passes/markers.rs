@@ -1,5 +1,7 @@
 //! Tests markers against a view's last frame, and draws them over it.
 
+use std::mem::offset_of;
+
 use glam::UVec2;
 
 use super::Targets;
@@ -34,7 +36,8 @@ pub(crate) fn record(
     commands.pass(c"draw_markers", Stage::Draw, |commands| {
         commands.rendering(attachments, |commands| {
             commands.bind_graphics(pipeline, pass);
-            commands.draw_indirect(job_buffer, std::mem::offset_of!(MarkerJob, draw) as u64);
+            let [draw, count] = [offset_of!(MarkerJob, draw), offset_of!(MarkerJob, draw_count)];
+            commands.draw_indirect(job_buffer, draw as u64, count as u64);
         })
     })
 }

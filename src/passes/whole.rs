@@ -49,7 +49,8 @@ fn draw(
     commands.rendering(attachments, |commands| {
         for list in lists {
             commands.bind_graphics(pipeline, Phase::Early.pass(list));
-            commands.draw_indirect(&targets.counters, whole_draw_offset(list));
+            let offset = whole_draw_offset(list);
+            commands.draw_indirect(&targets.counters, offset, offset);
         }
     });
 }

@@ -152,7 +152,7 @@ impl Renderer {
         commands.bind_set(SET_VIEW, &set);
         commands.hold(set);
         commands.start_timing()?;
-        pyramid::record(&mut commands, plan.inputs(), false);
+        pyramid::record(&mut commands, plan.inputs(), pyramid::Build::Plain);
         let timeline = commands.stop_timing();
         // SAFETY: the caller's contract.
         unsafe { self.in_flight.play(commands, recording, None)? };

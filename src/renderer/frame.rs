@@ -12,6 +12,7 @@ use crate::gpu::{Commands, DepthUse, Stage};
 use crate::layout::{
     Counters, LIST_BLENDED, LIST_COMPUTE, LIST_HARDWARE, LIST_LARGE_TRIANGLES, SET_VIEW,
 };
+use crate::passes::pyramid::Build;
 use crate::passes::{
     Phase, compact_indices, cull, cull_triangles, export_depth, forward, hardware_ids, host,
     list_counter_offset, order, pyramid, queries, raster, reproject, resolve, show, sky, sort,
@@ -24,7 +25,7 @@ impl Plan {
         self.start(commands)?;
         self.phase(commands, Phase::Early);
         if culls.uses_pyramid() {
-            pyramid::record(commands, inputs, false);
+            pyramid::record(commands, inputs, Build::Plain);
         }
         if culls.queries {
             export_depth::record(commands, inputs.targets);
@@ -34,7 +35,8 @@ impl Plan {
             self.phase(commands, Phase::Late);
         }
         if self.leaves_pyramid() {
-            pyramid::record(commands, inputs, false);
+            let build = if culls.uses_pyramid() { Build::AfterLate } else { Build::Plain };
+            pyramid::record(commands, inputs, build);
         }
         if self.settings.frozen.is_some() {
             commands.pass(c"redraw", Stage::Transfer, |commands| self.redraw(commands))?;
@@ -85,7 +87,7 @@ impl Plan {
             self.draw(commands, Phase::Early, Part::Seed);
         });
         commands.pass(c"seed_pyramid", Stage::Compute, |commands| {
-            pyramid::record(commands, inputs, true)
+            pyramid::record(commands, inputs, Build::Seeded)
         });
         Ok(())
     }

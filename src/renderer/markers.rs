@@ -195,6 +195,8 @@ impl Renderer {
         ];
         let job = MarkerJob {
             draw: [0, 1, 0, 0],
+            draw_count: 1,
+            unused: [0; 3],
             origin: (markers.origin - frame.seen_from.camera.eye).as_vec3(),
             bias: settings.bias,
             count: markers.count,

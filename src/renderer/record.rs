@@ -13,7 +13,7 @@ use crate::gpu::{Commands, Stage};
 use crate::passes::shadow;
 
 /// Shadows are drawn at a coarser level of detail, and there are four of them.
-const CASCADE_LIST_SHARE: u32 = 8;
+const CASCADE_LIST_SHARE: u32 = 4;
 
 impl View {
     /// Has one view for each of `count` cascades, with the history that they have so far.

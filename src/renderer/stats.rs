@@ -91,7 +91,7 @@ pub struct Counts {
     pub compute_clusters: u64,
     /// Triangles; those kept are the ones rasterised.
     pub triangles: Funnel,
-    /// How many of them the compute rasteriser spread over a workgroup or more.
+    /// How many of them, or bundles of slivers among them, got a workgroup or more of the compute rasteriser.
     pub large_triangles: u64,
     /// With `reproject`, the instances of its prepass. Its mistakes are what each stage kept late.
     pub occluders: u64,

@@ -97,12 +97,12 @@ impl Commands<'_> {
         });
     }
 
-    /// One draw. Its vertex count doubles as a draw count, which is capped at 1: after any counted
-    /// draw, lavapipe applies that draw's count to plain indirect draws too.
-    pub fn draw_indirect(&mut self, from: &Buffer, offset: u64) {
+    /// One draw, unless the word at `count` is 0; the buffer has room for as many as that word says.
+    /// It is counted because lavapipe applies the last counted draw's count to plain ones too.
+    pub fn draw_indirect(&mut self, from: &Buffer, offset: u64, count: u64) {
         let (from, stride) = (from.handle(), size_of::<vk::DrawIndirectCommand>() as u32);
         self.call(move |at| unsafe {
-            at.device.cmd_draw_indirect_count(at.raw, from, offset, from, offset, 1, stride)
+            at.device.cmd_draw_indirect_count(at.raw, from, offset, from, count, 1, stride)
         });
     }
 

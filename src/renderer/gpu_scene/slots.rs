@@ -92,12 +92,13 @@ impl Slots {
         (self.has_unsent, self.has_unfitted) = (true, true);
     }
 
-    /// Gives `change` each of `slots` in turn, on all cores: its position among them, its instance
-    /// and its group. Returns what each task gathered.
-    pub fn change_all<T: Default + Send>(
+    /// Gives `change` each of `items` in turn, on all cores, with the instance in its slot and that
+    /// one's group. `touch` reads from each cache line of an item. Returns what each task gathered.
+    pub fn change_all<I: Sync, T: Default + Send>(
         &mut self,
-        slots: &[u32],
-        change: impl Fn(&mut T, usize, &mut Packed, &Group) + Sync,
+        (items, slots): (&[I], &[u32]),
+        touch: impl Fn(&I) -> u64 + Sync,
+        change: impl Fn(&mut T, &I, &mut Packed, &Group) + Sync,
     ) -> Vec<T> {
         (self.has_unsent, self.has_unfitted) = (true, true);
         // Each task owns a stretch of the slots, and looks through all of `slots` for its own.
@@ -106,38 +107,32 @@ impl Slots {
         let stretches = (self.packed.par_chunks_mut(groups_a_task * GROUP_SIZE))
             .zip(self.changes.par_chunks_mut(groups_a_task))
             .zip(self.groups.par_chunks(groups_a_task));
-        let task = |(nth, ((packed, changes), groups)): (
-            _,
-            ((&mut [Packed], &mut [Changes]), &[Group]),
-        )| {
-            let local = |slot: u32| (slot as usize).wrapping_sub(nth * groups_a_task * GROUP_SIZE);
-            let mut gathered = T::default();
-            for (batch, slots) in slots.chunks(SLOTS_A_BATCH).enumerate() {
-                // No branch here depends on the slots, and the cache misses of the loop after it overlap.
+        let tasks = stretches.enumerate().map(|(nth, ((packed, changes), groups))| {
+            let (first, mut gathered) = (nth * groups_a_task * GROUP_SIZE, T::default());
+            for (items, slots) in items.chunks(SLOTS_A_BATCH).zip(slots.chunks(SLOTS_A_BATCH)) {
+                let local = |position: usize| (slots[position] as usize).wrapping_sub(first);
+                // No branch here depends on the slots.
                 let (mut own, mut count) = ([0_u16; SLOTS_A_BATCH + 1], 0);
-                for (position, &slot) in (0..).zip(slots) {
-                    own[count] = position;
-                    count += usize::from(local(slot) < packed.len());
+                for position in 0..slots.len() {
+                    own[count] = position as u16;
+                    count += usize::from(local(position) < packed.len());
                 }
-                let own =
-                    own[..count].iter().map(|&at| (usize::from(at), local(slots[usize::from(at)])));
-                let both_ends =
-                    |packed: &Packed| packed.rows[0].x.to_bits() | packed.translation_low;
-                black_box(own.clone().fold(0, |any, (_, slot)| any | both_ends(&packed[slot])));
-                for (position, slot) in own {
-                    let group = slot / GROUP_SIZE;
-                    change(
-                        &mut gathered,
-                        batch * SLOTS_A_BATCH + position,
-                        &mut packed[slot],
-                        &groups[group],
-                    );
-                    changes[group].note(slot);
+                let own = own[..count].iter().map(|&at| (&items[at as usize], local(at.into())));
+                // Nearly all of the time is cache misses. In a loop that only reads, they overlap.
+                black_box(own.clone().fold(0, |any, (item, slot)| {
+                    let ends = packed[slot].rows[0].x.to_bits() | packed[slot].translation_low;
+                    let group =
+                        groups[slot / GROUP_SIZE].occupied | changes[slot / GROUP_SIZE].unsent;
+                    any | touch(item) | u64::from(ends | group)
+                }));
+                for (item, slot) in own {
+                    change(&mut gathered, item, &mut packed[slot], &groups[slot / GROUP_SIZE]);
+                    changes[slot / GROUP_SIZE].note(slot);
                 }
             }
             gathered
-        };
-        stretches.enumerate().map(task).collect()
+        });
+        tasks.collect()
     }
 
     pub fn insert(&mut self, id: u32, packed: Packed) -> u32 {

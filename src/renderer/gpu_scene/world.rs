@@ -138,17 +138,23 @@ impl World {
         })?;
 
         let meshes = &self.meshes;
-        let found = self.slots.change_all(&slots, |moved: &mut Moved, nth, packed, group| {
-            let (id, transform) = &moves[nth];
-            moved.breaks_pvs |= packed.has(INSTANCE_IN_PVS);
-            packed.flags |= INSTANCE_MOVES;
-            packed.move_to(transform, &meshes.table[packed.mesh].mesh);
-            let sphere = sphere_of(packed, meshes);
-            moved.include(sphere);
-            if sphere.center.distance(group.home.center) > STRAY_DISTANCE * group.home.radius {
-                moved.strays.push(id.index() as u32);
-            }
-        });
+        let touch = |(id, DAffine3 { matrix3, translation }): &(InstanceId, DAffine3)| {
+            id.index() as u64 | (matrix3.x_axis.x + matrix3.z_axis.x + translation.z).to_bits()
+        };
+        let found = self.slots.change_all(
+            (moves, &slots),
+            touch,
+            |moved: &mut Moved, (id, transform), packed, group| {
+                moved.breaks_pvs |= packed.has(INSTANCE_IN_PVS);
+                packed.flags |= INSTANCE_MOVES;
+                packed.move_to(transform, &meshes.table[packed.mesh].mesh);
+                let sphere = sphere_of(packed, meshes);
+                moved.include(sphere);
+                if sphere.center.distance(group.home.center) > STRAY_DISTANCE * group.home.radius {
+                    moved.strays.push(id.index() as u32);
+                }
+            },
+        );
         let bounds_of =
             |moved: &Moved| Aabb { min: moved.low.as_dvec3(), max: moved.high.as_dvec3() };
         self.bounds = found.iter().map(bounds_of).fold(self.bounds, Aabb::union);
