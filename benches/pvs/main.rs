@@ -9,12 +9,14 @@ mod scenes;
 mod shapes;
 mod truth;
 
+use std::cell::LazyCell;
 use std::time::Instant;
 
 use accuracy::{Pairs, Views, anywhere, looking_around, measure_pairs, measure_views, standing};
 use criterion::Criterion;
 use cullet::scene::{Scene, SourceScene, demo};
 use cullet::visibility::{Pvs, PvsOptions};
+use fastrand::Rng;
 use scenes::{interior, town, turned};
 use truth::{SIZE, Truth};
 
@@ -79,30 +81,34 @@ fn report_accuracy(name: &str, source: &SourceScene) {
 }
 
 fn time_lookups(criterion: &mut Criterion, name: &str, source: &SourceScene) {
-    let pvs = bake(&source.clone().build(&|_| ()));
+    // Lazy, so that a scene that the command line filters out is not baked.
+    let pvs = LazyCell::new(|| bake(&source.clone().build(&|_| ())));
     // Enough different questions that the answers do not stay in the nearest caches.
-    let eyes = standing(&pvs, &Truth::new(source), 1 << 16);
-    if eyes.is_empty() {
-        return;
-    }
-    let cameras = looking_around(&eyes[..eyes.len().min(1024)]);
-    let cells: Vec<_> = pvs.cells().map(|(cell, _)| cell).collect();
-    let (bytes, mut random) = (pvs.to_bytes(), fastrand::Rng::with_seed(6));
-    let mut any = |count: usize| random.usize(..count);
-    let mut group = criterion.benchmark_group(name);
+    let eyes = LazyCell::new(|| standing(&pvs, &Truth::new(source), 1 << 14));
+    let cells = LazyCell::new(|| pvs.cells().map(|(cell, _)| cell).collect::<Vec<_>>());
+    let (cameras, bytes) =
+        (LazyCell::new(|| looking_around(&eyes)), LazyCell::new(|| pvs.to_bytes()));
+    let (mut random, mut group) = (Rng::with_seed(6), criterion.benchmark_group(name));
     group.bench_function("might_see", |bencher| {
-        bencher.iter(|| pvs.might_see(eyes[any(eyes.len())], eyes[any(eyes.len())]));
+        let (pvs, eyes) = (&*pvs, &*eyes);
+        bencher.iter(|| Some(pvs.might_see(*random.choice(eyes)?, *random.choice(eyes)?)));
     });
     group.bench_function("cell", |bencher| {
-        bencher.iter(|| pvs.cell(&cameras[any(cameras.len())], SIZE));
+        let (pvs, cameras) = (&*pvs, &*cameras);
+        bencher.iter(|| pvs.cell(random.choice(cameras)?, SIZE));
     });
     group.bench_function("contains", |bencher| {
-        bencher.iter(|| pvs.contains(cells[any(cells.len())], any(pvs.instance_count())));
+        let (pvs, cells, count) = (&*pvs, &*cells, pvs.instance_count());
+        bencher.iter(|| Some(pvs.contains(*random.choice(cells)?, random.usize(..count))));
     });
     group.bench_function("visible", |bencher| {
-        bencher.iter(|| pvs.visible(cells[any(cells.len())]).sum::<usize>());
+        let (pvs, cells) = (&*pvs, &*cells);
+        bencher.iter(|| Some(pvs.visible(*random.choice(cells)?).sum::<usize>()));
     });
-    group.bench_function("from_bytes", |bencher| bencher.iter(|| Pvs::from_bytes(&bytes)));
+    group.bench_function("from_bytes", |bencher| {
+        let bytes = &*bytes;
+        bencher.iter(|| Pvs::from_bytes(bytes));
+    });
 }
 
 fn main() {

@@ -8,7 +8,7 @@ use super::bake::StaticInstance;
 use super::floors::{Storey, storeys};
 use super::grid::{Grid, MAX_CELLS, MAX_STACK};
 use super::occluders::Occluders;
-use super::options::LARGEST_LENGTH;
+use super::options::{LARGEST_LENGTH, is_length};
 use crate::error::{Error, Result};
 use crate::math::{Aabb, Camera};
 
@@ -16,9 +16,9 @@ use crate::math::{Aabb, Camera};
 pub(super) const CELL_BUDGET: usize = 1 << 13;
 /// Narrower cells are mostly margin.
 const NARROWEST_CELL: f64 = 1.5;
-/// Without a region, cells rise over each floor by the most of this,
+/// Without a region, cells rise over each floor by the greatest of three heights: in world units,
+/// in players and in their own widths.
 const LEAST_HEADROOM: f64 = 4.0;
-/// this many players, and this share of their width.
 const HEADROOM_PLAYERS: f64 = 2.0;
 const HEADROOM_WIDTHS: f64 = 0.25;
 
@@ -97,19 +97,21 @@ impl Layout<'_> {
         Error::check_limit("view cells", columns.element_product() as u64, MAX_CELLS as u64)?;
         let mut grid = Grid::new(self.region.min, width, columns.as_uvec2());
         let mut flown = vec![Vec::new(); columns.element_product() as usize];
-        for camera in self.flight {
+        for camera in self.flight.iter().filter(|camera| is_length(camera.eye.y.abs())) {
             if let Some(column) = grid.column_at(camera.eye) {
                 flown[column].push(camera.eye.y - grid.origin.y);
             }
         }
-        let stack = |(column, flown): (usize, &Vec<f64>)| {
-            self.stack(grid.corner(column) + width * 0.5, width, flown)
-        };
-        let stacks: Vec<_> = flown.par_iter().enumerate().map(stack).collect();
-        for stack in stacks {
-            grid.push_column(&stack?);
+        // In batches, so that far too many cells are refused before they fill the memory.
+        for batch in flown.iter().enumerate().collect::<Vec<_>>().chunks(CELL_BUDGET) {
+            let stack = |&(column, flown): &(usize, &Vec<f64>)| {
+                self.stack(grid.corner(column) + width * 0.5, width, flown)
+            };
+            for stack in batch.par_iter().map(stack).collect::<Vec<_>>() {
+                grid.push_column(&stack?);
+            }
+            Error::check_limit("view cells", grid.heights.len() as u64, MAX_CELLS as u64)?;
         }
-        Error::check_limit("view cells", grid.heights.len() as u64, MAX_CELLS as u64)?;
         Ok(grid)
     }
 
@@ -118,6 +120,7 @@ impl Layout<'_> {
         let player = self.options.player;
         let headroom =
             LEAST_HEADROOM.max(player.height * HEADROOM_PLAYERS).max(width * HEADROOM_WIDTHS);
+        // Unless the caller says otherwise, one cell spans the headroom, whatever the rounding.
         let tallest = self.options.cell_size.unwrap_or(width.max(headroom * 1.25));
         let overlap = self.near_margin.max(player.climb);
         let mut stack = Vec::new();

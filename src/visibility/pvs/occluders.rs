@@ -1,5 +1,6 @@
 //! Casts rays at the instances that hide things. Leaving one out only lets more be seen.
 
+use std::collections::HashSet;
 use std::time::Duration;
 
 use glam::{Affine3A, DAffine3, DVec3, Vec3, Vec3A};
@@ -83,7 +84,13 @@ impl Occluders {
             };
             occludes.then_some((bounds, occluder))
         };
-        let instances = Tree::new(statics.iter().filter_map(occluder));
+        // A pile of copies in one place hides no more than one, and no hierarchy can part them.
+        let mut placed = HashSet::new();
+        let is_first = |(_, occluder): &(LocalBox, Occluder)| {
+            let place = occluder.mesh_from_local.to_cols_array().map(f32::to_bits);
+            placed.insert((occluder.mesh, occluder.double_sided, place))
+        };
+        let instances = Tree::new(statics.iter().filter_map(occluder).filter(is_first));
         let mut used = vec![None; scene.meshes().len()];
         for occluder in &instances.items {
             used[occluder.mesh] = Some(&scene.meshes()[occluder.mesh]);
