@@ -31,7 +31,10 @@ pub struct Hit {
 }
 
 fn hierarchy(boxes: impl Iterator<Item = Aabb>) -> CwBvh {
-    let padded = |Aabb { min, max }| {
+    let padded = |bounds: Aabb| {
+        // The builder takes no empty box, which a mesh without triangles has.
+        let Aabb { min, max } =
+            if bounds.is_empty() { Aabb::around([DVec3::ZERO]) } else { bounds };
         let margin = min.abs().max(max.abs()).max_element() * 1e-6;
         obvhs::aabb::Aabb::new((min - margin).as_vec3a(), (max + margin).as_vec3a())
     };

@@ -18,7 +18,7 @@ const LEAST_NEAR_MARGIN: f64 = 0.25;
 /// The widest picture that the scene's own camera is provided for.
 const WIDEST_PICTURE: UVec2 = UVec2::new(32, 9);
 /// Cameras share the players' rays if those start at most this share of a cell farther out.
-const SHARED_SURVEY_MARGIN: f64 = 0.125;
+const SHARED_SURVEY_MARGIN: f64 = 0.25;
 /// A bake with few cells spends up to this many times as much on each.
 const MOST_SPARE_EFFORT: usize = 2;
 /// Bounds the memory that rows take before they are compressed.

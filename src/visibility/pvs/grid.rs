@@ -14,6 +14,8 @@ pub(super) struct Grid {
     /// The first column's least X and Z, and the Y that heights count from.
     pub origin: DVec3,
     pub width: f64,
+    /// Spares each lookup a division.
+    inverse_width: f64,
     /// Along X and Z.
     pub columns: UVec2,
     /// Each column's first cell, with X varying fastest, and then the number of cells.
@@ -25,7 +27,8 @@ pub(super) struct Grid {
 impl Grid {
     /// A grid whose columns are still to be pushed.
     pub fn new(origin: DVec3, width: f64, columns: UVec2) -> Self {
-        Self { origin, width, columns, first_cells: vec![0], heights: Vec::new() }
+        let inverse_width = width.recip();
+        Self { origin, width, inverse_width, columns, first_cells: vec![0], heights: Vec::new() }
     }
 
     pub fn push_column(&mut self, stack: &[[f32; 2]]) {
@@ -40,7 +43,7 @@ impl Grid {
 
     #[inline]
     pub fn column_at(&self, point: DVec3) -> Option<usize> {
-        let at = (point - self.origin).xz() / self.width;
+        let at = (point - self.origin).xz() * self.inverse_width;
         let is_inside = (at.cmpge(DVec2::ZERO) & at.cmplt(self.columns.as_dvec2())).all();
         is_inside.then(|| at.y as u32 * self.columns.x + at.x as u32).map(|column| column as usize)
     }
@@ -52,12 +55,14 @@ impl Grid {
     }
 
     /// The lowest cell that holds `point` with `clearance` above and below it.
-    #[inline]
+    #[inline(always)]
     pub fn locate(&self, point: DVec3, clearance: f64) -> Option<u32> {
         let (column, height) = (self.column_at(point)?, point.y - self.origin.y);
         let first = self.first_cells[column];
         let stack = &self.heights[first as usize..self.first_cells[column + 1] as usize];
-        let nth = stack.partition_point(|&[_, top]| f64::from(top) < height + clearance);
+        let is_below = |&[_, top]: &[f32; 2]| f64::from(top) < height + clearance;
+        // Most eyes are in the lowest cell, and a search would branch on the column's length.
+        let nth = if is_below(stack.first()?) { stack.partition_point(is_below) } else { 0 };
         (f64::from(stack.get(nth)?[0]) <= height - clearance).then_some(first + nth as u32)
     }
 

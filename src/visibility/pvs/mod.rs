@@ -102,7 +102,8 @@ impl Pvs {
     /// answer is yes.
     #[inline]
     pub fn might_see(&self, eye: DVec3, other_eye: DVec3) -> bool {
-        let [Some(one), Some(other)] = [eye, other_eye].map(|at| self.grid.locate(at, self.climb))
+        let [Some(one), Some(other)] =
+            [self.grid.locate(eye, self.climb), self.grid.locate(other_eye, self.climb)]
         else {
             return true;
         };

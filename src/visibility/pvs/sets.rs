@@ -3,6 +3,8 @@
 //! A set is a row with a bit for each group of items. Neighbouring groups have neighbouring bits,
 //! so most 64-bit words are all clear or all set; only the others are stored.
 
+use std::hint::select_unpredictable;
+
 /// The group of an item that is in every set.
 pub(super) const ALWAYS: u16 = u16::MAX;
 const WORD_BITS: usize = u64::BITS as usize;
@@ -91,13 +93,12 @@ impl Sets {
             return u64::MAX;
         };
         let bit = 1 << (index % WORD_BITS);
-        if block.stored & bit != 0 {
-            self.words[(block.first_word + (block.stored & (bit - 1)).count_ones()) as usize]
-        } else if block.full & bit != 0 {
-            u64::MAX
-        } else {
-            0
-        }
+        // A branch on a block that is still on its way from memory would be guessed wrong often.
+        let is_stored = block.stored & bit != 0;
+        let rank = block.first_word + (block.stored & (bit - 1)).count_ones();
+        let stored = self.words.get(select_unpredictable(is_stored, rank, 0) as usize);
+        let plain = select_unpredictable(block.full & bit != 0, u64::MAX, 0);
+        select_unpredictable(is_stored, stored.copied().unwrap_or(0), plain)
     }
 
     #[inline]
