@@ -71,8 +71,27 @@ impl Assembly {
         self.sphere.center
     }
 
-    /// Returns the group's number. Its clusters' finer groups are those of earlier levels.
-    pub fn push_group(&mut self, group: Group) -> u32 {
+    pub fn group_count(&self) -> usize {
+        self.groups.len()
+    }
+
+    /// The clusters' finer groups are of earlier levels. No groups make no level.
+    pub fn add_level(&mut self, groups: impl IntoIterator<Item = Group>) {
+        let first = self.groups.len();
+        groups.into_iter().for_each(|group| self.push_group(group));
+        let groups = &self.groups[first..];
+        if !groups.is_empty() {
+            let finer_error = self.levels.last().map_or(0.0, |level| level.greatest_error);
+            self.levels.push(LodLevel {
+                group_end: self.groups.len() as u32,
+                cluster_end: self.clusters.len() as u32,
+                greatest_error: groups.iter().map(|group| group.error).fold(finer_error, f32::max),
+                least_own_error: groups.iter().map(|g| g.least_own_error).fold(f32::MAX, f32::min),
+            });
+        }
+    }
+
+    fn push_group(&mut self, group: Group) {
         let Group { clusters, words, bounds, radii: [radius, mesh_radius], sphere, error } = group;
         let (index, (center, half_extent)) = (self.groups.len() as u32, bounds.to_f32());
         let own_error = |cluster: &Cluster| match cluster.finer_group {
@@ -100,22 +119,6 @@ impl Assembly {
         self.words.push(words);
         self.bounds = self.bounds.union(bounds);
         self.sphere.radius = self.sphere.radius.max(mesh_radius);
-        index
-    }
-
-    /// Makes a level of the groups pushed since the last one, if there are any.
-    pub fn end_level(&mut self) {
-        let (first, finer_error) =
-            self.levels.last().map_or((0, 0.0), |level| (level.group_end, level.greatest_error));
-        let groups = &self.groups[first as usize..];
-        if !groups.is_empty() {
-            self.levels.push(LodLevel {
-                group_end: self.groups.len() as u32,
-                cluster_end: self.clusters.len() as u32,
-                greatest_error: groups.iter().map(|group| group.error).fold(finer_error, f32::max),
-                least_own_error: groups.iter().map(|g| g.least_own_error).fold(f32::MAX, f32::min),
-            });
-        }
     }
 
     pub fn finish(self) -> Mesh {

@@ -14,6 +14,7 @@ pub(crate) struct BitWriter {
 
 impl BitWriter {
     /// Appends the lowest `count` bits of `value`.
+    #[inline]
     pub fn write(&mut self, value: u32, count: u32) {
         self.pending |= low_bits(value.into(), count) << self.pending_count;
         self.pending_count += count;
@@ -57,6 +58,7 @@ impl<'a> BitReader<'a> {
     }
 
     /// The next 57 bits or more.
+    #[inline]
     pub fn peek(&self) -> u64 {
         let rest = self.bytes.get(self.position_bits / 8..).unwrap_or_default();
         let window = match rest.first_chunk() {
@@ -70,6 +72,7 @@ impl<'a> BitReader<'a> {
         self.position_bits += count as usize;
     }
 
+    #[inline]
     pub fn read(&mut self, count: u32) -> u32 {
         let value = low_bits(self.peek(), count) as u32;
         self.skip(count);

@@ -1,9 +1,9 @@
 //! Finds open edges, and pins what simplification must not move.
 
+use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicI32, AtomicU64};
 
-use glam::{Vec3, Vec4};
+use glam::IVec4;
 use rayon::prelude::*;
 
 use super::disjoint_sets::DisjointSets;
@@ -86,21 +86,26 @@ fn pin_outlines(mesh: &mut Welded) {
 /// Simplifying them would eat their outline and mix up their sides.
 fn pin_folds(mesh: &mut Welded) {
     // For each point, the sum of its triangles' normals weighted by their angles, and of the angles.
+    // Two share an atomic, and a carry between them is of no account.
     // It wraps where hundreds of sheets meet, and then either answer will do.
-    let sums = filled(mesh.points.len(), <[AtomicI32; 4]>::default);
+    let sums = filled(mesh.points.len(), <[AtomicU64; 2]>::default);
     mesh.triangles().for_each(|triangle| {
         let [a, b, c] = mesh.corners(triangle);
-        let [ab, bc, ca] = [b - a, c - b, a - c].map(Vec3::normalize_or_zero);
+        let (ab, bc, ca) =
+            ((b - a).normalize_or_zero(), (c - b).normalize_or_zero(), (a - c).normalize_or_zero());
         let Some(normal) = ab.cross(bc).try_normalize() else { return };
         for (point, cosine) in triangle.into_iter().zip([-ca.dot(ab), -ab.dot(bc), -bc.dot(ca)]) {
             let terms = normal.extend(1.0) * (cosine.clamp(-1.0, 1.0).acos() * STEPS_A_RADIAN);
-            for (sum, term) in sums[point as usize].iter().zip(terms.as_ivec4().to_array()) {
+            for (sum, term) in
+                sums[point as usize].iter().zip(bytemuck::cast::<_, [u64; 2]>(terms.as_ivec4()))
+            {
                 sum.fetch_add(term, Relaxed);
             }
         }
     });
     each_mut(&mut mesh.points).for_each(|(nth, point)| {
-        let sum = Vec4::from(sums[nth].each_ref().map(|sum| sum.load(Relaxed) as f32));
+        let sum =
+            bytemuck::cast::<_, IVec4>(sums[nth].each_ref().map(|sum| sum.load(Relaxed))).as_vec4();
         point.flags |= if sum.truncate().length() < sum.w * FOLDED_SHARE { PINNED } else { 0 };
     });
 }

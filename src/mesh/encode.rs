@@ -25,8 +25,8 @@ pub(super) fn encode(cluster: &StoredCluster, bounds: Aabb, bits: &mut BitWriter
     let (origin, grid) = (bounds.min.as_vec3(), exact_grid(vertices, bounds));
 
     let first_word = bits.word_count() as u32;
-    for corners in triangles {
-        let [a, b, c] = corners.map(u32::from);
+    for &[a, b, c] in triangles {
+        let (a, b, c) = (u32::from(a), u32::from(b), u32::from(c));
         bits.write(a | (b | c << CLUSTER_BITS) << CLUSTER_BITS, 3 * CLUSTER_BITS);
     }
     bits.end_word();

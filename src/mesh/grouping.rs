@@ -28,9 +28,8 @@ pub(super) fn gather<T: AsRef<Patch> + Sync>(
     // A cut between regions is a locked rim. Turning frees it in the next round.
     let turn =
         Quat::from_euler(EulerRot::XYZ, 0.7 * round as f32, 0.5 * round as f32, 0.9 * round as f32);
-    let place = |nth: usize| (turn * clusters[nth].as_ref().vertices[0].position, nth as u32);
-    let mut placed: Vec<_> = parallel::indices(clusters.len()).map(place).collect();
-    let regions = regions::split(&mut placed, MOST_CLUSTERS_A_REGION);
+    let place = |nth: usize| Some(turn * clusters[nth].as_ref().vertices[0].position);
+    let regions = regions::split(clusters.len(), MOST_CLUSTERS_A_REGION, place);
     let group =
         |region: &Vec<u32>| groups_within(region, |nth| clusters[nth as usize].as_ref(), points);
     let groups: Vec<_> = regions.par_iter().with_max_len(1).map(group).collect();

@@ -5,9 +5,11 @@
 //! a little early, which nobody sees. Leaning outwards therefore allows a much coarser mesh for
 //! the same picture. Flat regions fit exactly, and stay where they are.
 
+use std::hint::select_unpredictable;
+
 use glam::Vec3;
 
-use super::patch::{OPEN, Patch};
+use super::patch::{OPEN, Patch, Vertex, at_corners};
 use crate::layout::NONE;
 
 /// Halving leaves nearly every vertex next to one that survived; this many steps reach the rest.
@@ -27,7 +29,7 @@ pub(super) struct Fit {
 
 /// `points` names each vertex's position by the first vertex at it.
 pub(super) fn fit(before: &Patch, after: &Patch, points: &[u32]) -> Fit {
-    let points_of = |triangle: [u32; 3]| triangle.map(|index| points[index as usize] as usize);
+    let points_of = |triangle: [u32; 3]| at_corners(points, triangle, |&point| point as usize);
     let faces: Vec<_> =
         after.triangles.iter().map(|&triangle| Face::new(after.corners(triangle))).collect();
     // For each point, a linked list of the corners at it.
@@ -84,29 +86,28 @@ pub(super) fn fit(before: &Patch, after: &Patch, points: &[u32]) -> Fit {
 /// For each point, a nearby one along the surface that still has triangles, or `NONE`.
 /// Following edges never confuses the two sides of something thin.
 fn nearest_survivors(before: &Patch, points: &[u32], first_corners: &[u32]) -> Vec<u32> {
-    let own = |(point, &corner)| if corner == NONE { (NONE, f32::INFINITY) } else { (point, 0.0) };
-    let mut nearest: Vec<(u32, f32)> = (0..).zip(first_corners).map(own).collect();
+    // Each point's survivor, that one's position and its squared distance. Without one they are
+    // infinite, which saves a branch that cannot be predicted.
+    let own = |((point, &corner), vertex): ((u32, &u32), &Vertex)| match corner {
+        NONE => (NONE, Vec3::INFINITY, f32::INFINITY),
+        _ => (point, vertex.position, 0.0),
+    };
+    let mut nearest: Vec<_> = (0..).zip(first_corners).zip(&before.vertices).map(own).collect();
     for _ in 0..MOST_STEPS_TO_A_SURVIVOR {
-        for [a, b, c] in before
-            .triangles
-            .iter()
-            .map(|triangle| triangle.map(|index| points[index as usize] as usize))
-        {
+        for &triangle in &before.triangles {
+            let [a, b, c] = at_corners(points, triangle, |&point| point as usize);
             for (from, to) in [(a, b), (b, c), (c, a)] {
-                let Some(survivor) = before.vertices.get(nearest[from].0 as usize) else {
-                    continue;
-                };
-                let distance = survivor.position.distance_squared(before.vertices[to].position);
-                if distance < nearest[to].1 {
-                    nearest[to] = (nearest[from].0, distance);
-                }
+                let (survivor, position, _) = nearest[from];
+                let distance = position.distance_squared(before.vertices[to].position);
+                let offer = (survivor, position, distance);
+                nearest[to] = select_unpredictable(distance < nearest[to].2, offer, nearest[to]);
             }
         }
         if points.iter().all(|&point| nearest[point as usize].0 != NONE) {
             break;
         }
     }
-    nearest.into_iter().map(|(survivor, _)| survivor).collect()
+    nearest.into_iter().map(|(survivor, ..)| survivor).collect()
 }
 
 struct Face {

@@ -4,7 +4,6 @@
 //! the result into new clusters. A group and what it became have the same rim, so either can be
 //! drawn without a crack; the next round groups differently, which frees the old rims.
 
-use glam::Vec3;
 use rayon::prelude::*;
 
 use super::assembly::{Assembly, Group};
@@ -55,39 +54,68 @@ pub(super) fn build(mut welded: Welded, simplified: &(dyn Fn(usize) + Sync)) -> 
         let deviation = Deviation { sphere: patch.sphere(), error: 0.0 };
         Loose { patch, deviation, finer_group: NONE }
     };
-    let mut loose: Vec<_> =
-        welded.patches().flat_map_iter(Patch::into_clusters).map(exact).collect();
+    let loose: Vec<_> = welded.patches().flat_map_iter(Patch::into_clusters).map(exact).collect();
     let diameter = 2.0 * welded.bounds.half_extent().length() as f32;
     let points: Vec<_> =
         parallel::indices(welded.points.len()).map(|nth| welded.points[nth].position).collect();
     drop(welded);
     let (mut rims, mut rounds) = (Rims::new(points.len()), 0);
+    let mut groups = grouping::gather(loose, &points, rounds);
 
     // Pinned borders give way only when nothing else is left, and the mesh is down to a pixel.
     for (pins, least_error) in [(PINNED, f32::MIN_POSITIVE), (0, diameter)] {
-        while triangle_count(&loose) > FEW_ENOUGH_TRIANGLES {
-            let before = triangle_count(&loose);
+        while triangle_count(&groups) > FEW_ENOUGH_TRIANGLES {
+            let before = triangle_count(&groups);
             rounds += 1;
-            let groups = grouping::gather(loose, &points, rounds);
             rims.find(&groups);
-            loose =
-                Round { grid, rims: &rims, pins, least_error, simplified }.run(groups, &mut mesh);
-            if triangle_count(&loose) as f32 > before as f32 * (1.0 - LEAST_PROGRESS) {
+            let round = Round { grid, rims: &rims, pins, least_error, simplified };
+            let (replaced, loose) = round.run(groups, mesh.group_count());
+            // Grouping uses few cores, so the others pack the level meanwhile.
+            (groups, ()) = rayon::join(
+                || grouping::gather(loose, &points, rounds),
+                || add_level(&mut mesh, replaced),
+            );
+            if triangle_count(&groups) as f32 > before as f32 * (1.0 - LEAST_PROGRESS) {
                 break;
             }
         }
     }
-    let close = |members: Vec<Loose>| close_group(&members, f32::MAX, mesh.center()).0;
-    for group in grouping::gather(loose, &points, 0).into_par_iter().map(close).collect::<Vec<_>>()
-    {
-        mesh.push_group(group);
-    }
-    mesh.end_level();
+    add_level(
+        &mut mesh,
+        groups.into_iter().map(|members| Closed::new(members, f32::MAX)).collect(),
+    );
     mesh.finish()
 }
 
-fn triangle_count(clusters: &[Loose]) -> usize {
-    clusters.iter().map(|cluster| cluster.patch.triangles.len()).sum()
+fn triangle_count(groups: &[Vec<Loose>]) -> usize {
+    groups.iter().flatten().map(|cluster| cluster.patch.triangles.len()).sum()
+}
+
+/// A group that will not change any more.
+struct Closed {
+    members: Vec<Loose>,
+    /// Of what replaces it.
+    deviation: Deviation,
+}
+
+impl Closed {
+    fn new(members: Vec<Loose>, error: f32) -> Self {
+        let mut sphere = Sphere::around(members.iter().map(|cluster| cluster.deviation.sphere));
+        sphere.radius *= STRICTLY_LARGER;
+        Self { members, deviation: Deviation { sphere, error } }
+    }
+}
+
+fn add_level(mesh: &mut Assembly, groups: Vec<Closed>) {
+    let pack = |Closed { members, deviation }| {
+        let clusters: Vec<_> = members
+            .into_iter()
+            .map(|c: Loose| StoredCluster::new(&c.patch, c.finer_group))
+            .collect();
+        Group::new(&clusters, deviation.sphere, deviation.error, mesh.center())
+    };
+    let packed: Vec<_> = groups.into_par_iter().with_max_len(1).map(pack).collect();
+    mesh.add_level(packed);
 }
 
 struct Round<'a> {
@@ -100,52 +128,38 @@ struct Round<'a> {
 }
 
 impl Round<'_> {
-    /// Adds a level to `mesh`, and returns the next round's clusters. Those of a group that cannot
-    /// be simplified try again there, among other neighbours.
-    fn run(&self, groups: Vec<Vec<Loose>>, mesh: &mut Assembly) -> Vec<Loose> {
-        let mesh_center = mesh.center();
-        let halve = |members: Vec<Loose>| {
-            let merged = Patch::merged(members.iter().map(|cluster| &cluster.patch));
-            let result = simplify::halve(
-                &merged,
-                |vertex| self.rims.contains(vertex.point) || vertex.flags & self.pins != 0,
-                self.grid,
-            );
-            let Some(result) = result else { return Err(members) };
-            (self.simplified)(merged.triangles.len());
-            let inherited =
-                members.iter().map(|cluster| cluster.deviation.error).fold(0.0, f32::max);
-            // Successive levels err in unrelated directions.
-            let error = inherited.hypot(result.error).max(self.least_error) * STRICTLY_LARGER;
-            // The last rounds have fewer groups than there are cores.
-            Ok(rayon::join(
-                || close_group(&members, error, mesh_center),
-                || result.patch.into_clusters(),
-            ))
-        };
-        let mut next = Vec::new();
-        for outcome in groups.into_par_iter().with_max_len(1).map(halve).collect::<Vec<_>>() {
-            match outcome {
-                Ok(((group, deviation), coarser)) => {
-                    let finer_group = mesh.push_group(group);
-                    next.extend(coarser.into_iter().map(|patch| Loose {
-                        patch,
-                        deviation,
-                        finer_group,
-                    }));
-                }
-                Err(stuck) => next.extend(stuck),
-            }
+    /// Returns the groups that were replaced, which count from `first_group`, and the next round's
+    /// clusters. Those of a group that cannot be simplified try again there, among other neighbours.
+    fn run(&self, groups: Vec<Vec<Loose>>, first_group: usize) -> (Vec<Closed>, Vec<Loose>) {
+        let halved: Vec<_> =
+            groups.par_iter().with_max_len(1).map(|members| self.halve(members)).collect();
+        let (mut replaced, mut next) = (Vec::new(), Vec::new());
+        for (members, halved) in groups.into_iter().zip(halved) {
+            let Some((coarser, error)) = halved else {
+                next.extend(members);
+                continue;
+            };
+            let (group, finer_group) =
+                (Closed::new(members, error), (first_group + replaced.len()) as u32);
+            let deviation = group.deviation;
+            next.extend(coarser.into_iter().map(|patch| Loose { patch, deviation, finer_group }));
+            replaced.push(group);
         }
-        mesh.end_level();
-        next
+        (replaced, next)
     }
-}
 
-fn close_group(members: &[Loose], error: f32, mesh_center: Vec3) -> (Group, Deviation) {
-    let mut sphere = Sphere::around(members.iter().map(|cluster| cluster.deviation.sphere));
-    sphere.radius *= STRICTLY_LARGER;
-    let clusters: Vec<_> =
-        members.iter().map(|c| StoredCluster::new(&c.patch, c.finer_group)).collect();
-    (Group::new(&clusters, sphere, error, mesh_center), Deviation { sphere, error })
+    /// The clusters that replace a group, and their error.
+    fn halve(&self, members: &[Loose]) -> Option<(Vec<Patch>, f32)> {
+        let merged = Patch::merged(members.iter().map(|cluster| &cluster.patch));
+        let result = simplify::halve(
+            &merged,
+            |vertex| self.rims.contains(vertex.point) || vertex.flags & self.pins != 0,
+            self.grid,
+        )?;
+        (self.simplified)(merged.triangles.len());
+        let inherited = members.iter().map(|cluster| cluster.deviation.error).fold(0.0, f32::max);
+        // Successive levels err in unrelated directions.
+        let error = inherited.hypot(result.error).max(self.least_error) * STRICTLY_LARGER;
+        Some((result.patch.into_clusters(), error))
+    }
 }

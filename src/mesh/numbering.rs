@@ -51,15 +51,16 @@ impl Numbering {
 }
 
 /// Numbers keys in the order in which they come, on one core.
-pub(super) struct Renumbering(foldhash::HashMap<u32, u32>);
+pub(super) struct Renumbering<K>(foldhash::HashMap<K, u32>);
 
-impl Renumbering {
+impl<K: Hash + Eq> Renumbering<K> {
     pub fn with_capacity(keys: usize) -> Self {
         Self(foldhash::HashMapExt::with_capacity(keys))
     }
 
     /// `on_new` is called the first time that the key comes.
-    pub fn number(&mut self, key: u32, on_new: impl FnOnce()) -> u32 {
+    #[inline]
+    pub fn number(&mut self, key: K, on_new: impl FnOnce()) -> u32 {
         let next = self.0.len() as u32;
         *self.0.entry(key).or_insert_with(|| {
             on_new();

@@ -3,7 +3,8 @@
 use glam::{Vec2, Vec3, Vec4};
 use meshopt::VertexDataAdapter;
 
-use crate::layout::CLUSTER_SIZE;
+use super::numbering::Renumbering;
+use crate::layout::{CLUSTER_SIZE, NONE};
 use crate::math::Sphere;
 
 /// The vertex is on an open edge.
@@ -50,6 +51,12 @@ pub(super) fn positions_of<T: bytemuck::Pod>(items: &[T]) -> VertexDataAdapter<'
         .expect("a slice is a whole number of its items")
 }
 
+/// `triangle.map` would do, but is not inlined reliably, and this is in every hot loop.
+#[inline(always)]
+pub(super) fn at_corners<T, U>(items: &[T], [a, b, c]: [u32; 3], pick: impl Fn(&T) -> U) -> [U; 3] {
+    [pick(&items[a as usize]), pick(&items[b as usize]), pick(&items[c as usize])]
+}
+
 pub(super) fn edge_lengths([a, b, c]: [Vec3; 3]) -> Vec3 {
     Vec3::new(a.distance(b), b.distance(c), c.distance(a))
 }
@@ -61,27 +68,33 @@ pub(super) fn area([a, b, c]: [Vec3; 3]) -> f32 {
 impl Patch {
     /// Joins equal vertices, and drops those that no triangle uses.
     pub fn indexed(vertices: &[Vertex], mut triangles: Vec<[u32; 3]>) -> Self {
-        if triangles.is_empty() {
-            return Self::default();
+        let mut numbers = Renumbering::with_capacity(vertices.len());
+        let (mut kept, mut known) =
+            (Vec::with_capacity(vertices.len()), vec![NONE; vertices.len()]);
+        for index in triangles.as_flattened_mut() {
+            let (vertex, number) = (&vertices[*index as usize], &mut known[*index as usize]);
+            if *number == NONE {
+                *number = numbers.number(bytemuck::bytes_of(vertex), || kept.push(*vertex));
+            }
+            *index = *number;
         }
-        let (count, remap) =
-            meshopt::generate_vertex_remap(vertices, Some(triangles.as_flattened()));
-        triangles.as_flattened_mut().iter_mut().for_each(|index| *index = remap[*index as usize]);
-        Self { vertices: meshopt::remap_vertex_buffer(vertices, count, &remap), triangles }
+        Self { vertices: kept, triangles }
     }
 
     pub fn merged<'a>(parts: impl Iterator<Item = &'a Self>) -> Self {
-        let (mut vertices, mut triangles) = (Vec::new(), Vec::new());
+        let most = parts.size_hint().0 * CLUSTER_SIZE as usize;
+        let (mut vertices, mut triangles) = (Vec::with_capacity(most), Vec::with_capacity(most));
         for part in parts {
             let first = vertices.len() as u32;
             vertices.extend_from_slice(&part.vertices);
-            triangles.extend(part.triangles.iter().map(|corners| corners.map(|v| first + v)));
+            triangles
+                .extend(part.triangles.iter().map(|[a, b, c]| [first + a, first + b, first + c]));
         }
         Self::indexed(&vertices, triangles)
     }
 
     pub fn corners(&self, triangle: [u32; 3]) -> [Vec3; 3] {
-        triangle.map(|index| self.vertices[index as usize].position)
+        at_corners(&self.vertices, triangle, |vertex| vertex.position)
     }
 
     pub fn area(&self, triangle: [u32; 3]) -> f32 {
@@ -128,7 +141,13 @@ impl Patch {
         );
         let cluster = |meshlet: meshopt::Meshlet| Self {
             vertices: meshlet.vertices.iter().map(|&v| self.vertices[v as usize]).collect(),
-            triangles: meshlet.triangles.as_chunks().0.iter().map(|t| t.map(u32::from)).collect(),
+            triangles: meshlet
+                .triangles
+                .as_chunks()
+                .0
+                .iter()
+                .map(|&[a, b, c]| [a.into(), b.into(), c.into()])
+                .collect(),
         };
         meshlets.iter().map(cluster).collect()
     }

@@ -6,7 +6,7 @@ use meshopt::{SimplifyOptions, SimplifyVertex};
 use super::disjoint_sets::DisjointSets;
 use super::grid::Grid;
 use super::lift;
-use super::patch::{Patch, UV_SEAM, Vertex, color_bytes, edge_lengths, positions_of};
+use super::patch::{Patch, UV_SEAM, Vertex, at_corners, color_bytes, edge_lengths, positions_of};
 
 /// A result that keeps more than this share of the triangles is not worth a level.
 const MOST_KEPT_SHARE: f32 = 0.8;
@@ -149,7 +149,7 @@ fn collapse_edges(patch: &Patch, locks: &[SimplifyVertex]) -> Simplified {
 /// size in UV units turns the product into how far the texture slid.
 fn uv_weight(patch: &Patch, set: usize) -> f32 {
     let uv_area = |triangle: &[u32; 3]| {
-        let [a, b, c] = triangle.map(|index| patch.vertices[index as usize].uvs[set]);
+        let [a, b, c] = at_corners(&patch.vertices, *triangle, |vertex| vertex.uvs[set]);
         (b - a).perp_dot(c - a).abs() * 0.5
     };
     const TRIANGLES_AROUND_A_VERTEX: f32 = 6.0;
@@ -189,14 +189,15 @@ fn merge_cells(patch: &Patch, locks: &[SimplifyVertex]) -> Simplified {
 fn eroded_area(before: &Patch, after: &Patch, points: &[u32]) -> f32 {
     let mut pieces = DisjointSets::new(before.vertices.len());
 
-    for [a, b, c] in before.triangles.iter().map(|t| t.map(|index| points[index as usize])) {
+    for [a, b, c] in before.triangles.iter().map(|t| at_corners(points, *t, |&point| point)) {
         pieces.join(a, b);
         pieces.join(a, c);
     }
-    let mut areas_of = |patch: &Patch| {
+    let piece_of: Vec<_> = points.iter().map(|&point| pieces.root(point)).collect();
+    let areas_of = |patch: &Patch| {
         let mut areas = vec![0.0; points.len()];
         for &triangle in &patch.triangles {
-            areas[pieces.root(points[triangle[0] as usize])] += patch.area(triangle);
+            areas[piece_of[triangle[0] as usize]] += patch.area(triangle);
         }
         areas
     };

@@ -2,9 +2,9 @@
 //!
 //! `encode` and `decode` go between this and those bits without loss, and baked files hold this.
 
-use glam::{Vec2, Vec3, Vec3Swizzles};
+use glam::{Vec2, Vec3, Vec3A, Vec3Swizzles};
 
-use super::patch::{Patch, Vertex, positions_of};
+use super::patch::{Patch, Vertex, at_corners, positions_of};
 use crate::layout::{NORMAL_AXIS_BITS, REACH_BITS};
 use crate::math::Aabb;
 
@@ -59,7 +59,7 @@ pub(crate) struct StoredCluster {
 impl StoredCluster {
     pub(super) fn new(patch: &Patch, finer_group: u32) -> Self {
         let mut triangles: Vec<_> =
-            patch.triangles.iter().map(|corners| corners.map(|index| index as u8)).collect();
+            patch.triangles.iter().map(|&[a, b, c]| [a as u8, b as u8, c as u8]).collect();
         // Triangles in strips, with vertices in the order of their first use, take least room
         // in a baked file.
         let mut order: Vec<_> = (0..patch.vertices.len() as u32).collect();
@@ -80,7 +80,8 @@ impl StoredCluster {
     }
 
     pub(super) fn bounds(&self) -> Aabb {
-        Aabb::around(self.vertices.iter().map(|vertex| vertex.position.as_dvec3()))
+        let (min, max) = extremes(self.vertices.iter().map(|vertex| vertex.position.into()));
+        Aabb { min: min.as_dvec3(), max: max.as_dvec3() }
     }
 
     /// How far the farthest vertex is from `center`, rounded up.
@@ -90,11 +91,12 @@ impl StoredCluster {
     }
 
     pub(super) fn longest_edge(&self) -> f32 {
-        let square = |corners: &[u8; 3]| {
-            let [a, b, c] = corners.map(|index| self.vertices[usize::from(index)].position);
-            a.distance_squared(b).max(b.distance_squared(c)).max(c.distance_squared(a))
+        let squares = |&[a, b, c]: &[u8; 3]| {
+            let [a, b, c] =
+                at_corners(&self.vertices, [a.into(), b.into(), c.into()], |v| v.position);
+            Vec3A::new(a.distance_squared(b), b.distance_squared(c), c.distance_squared(a))
         };
-        self.triangles.iter().map(square).fold(0.0, f32::max).sqrt()
+        self.triangles.iter().map(squares).fold(Vec3A::ZERO, Vec3A::max).max_element().sqrt()
     }
 }
 
@@ -110,6 +112,10 @@ pub(crate) fn decode_triangles(bytes: &[u8], count: usize) -> Option<Vec<[u8; 3]
     Some(corners.as_chunks().0.to_vec())
 }
 
+fn extremes(positions: impl Iterator<Item = Vec3A>) -> (Vec3A, Vec3A) {
+    positions.fold((Vec3A::INFINITY, Vec3A::NEG_INFINITY), |(min, max), p| (min.min(p), max.max(p)))
+}
+
 /// The octahedral mapping of Meyer et al. (2010), in whole numbers.
 fn fold_normal(normal: Vec3) -> Vec2 {
     let n = normal / normal.abs().element_sum();
@@ -121,8 +127,8 @@ fn fold_normal(normal: Vec3) -> Vec2 {
 /// normals spread too far or cancel.
 fn normal_cone(patch: &Patch) -> u32 {
     // At unit size, so that no triangle's area underflows and is overlooked.
-    let sphere = patch.sphere();
-    let scale = sphere.radius.log2().floor().exp2().recip();
+    let (min, max) = extremes(patch.vertices.iter().map(|vertex| vertex.position.into()));
+    let scale = (max - min).max_element().max(f32::MIN_POSITIVE).log2().floor().exp2().recip();
     let positions: Vec<_> = patch.vertices.iter().map(|vertex| vertex.position * scale).collect();
     let bounds =
         meshopt::compute_cluster_bounds(patch.triangles.as_flattened(), &positions_of(&positions));

@@ -11,7 +11,7 @@ use rayon::prelude::*;
 
 use super::numbering::{Numbering, Renumbering};
 use super::parallel::{LEAST_ITEMS_A_TASK, each_mut, filled, indices};
-use super::patch::{Patch, UV_SEAM, Vertex, WHITE, area, color_bytes, edge_lengths};
+use super::patch::{Patch, UV_SEAM, Vertex, WHITE, area, at_corners, color_bytes, edge_lengths};
 use super::{SourceMesh, regions};
 use crate::layout::NONE;
 use crate::math::Aabb;
@@ -52,8 +52,9 @@ impl<'a> Welded<'a> {
         let positions = source.positions();
         let triangles = || source.triangles().par_iter().with_min_len(LEAST_ITEMS_A_TASK).copied();
         // A triangle of three points in a line stays: it may be what closes a T-junction.
-        let kept =
-            || triangles().filter(|t| are_distinct(t.map(|index| positions[index as usize])));
+        let kept = || {
+            triangles().filter(|t| are_distinct(at_corners(positions, *t, |&position| position)))
+        };
         let is_used = filled(positions.len(), AtomicBool::default);
         if triangles().any(|triangle| face_normal(source, triangle) != DVec3::ZERO) {
             kept()
@@ -92,12 +93,12 @@ impl<'a> Welded<'a> {
     }
 
     fn points_of(&self, triangle: [u32; 3]) -> Option<[u32; 3]> {
-        Some(triangle.map(|index| self.point_of[index as usize]))
+        Some(at_corners(&self.point_of, triangle, |&point| point))
             .filter(|&points| are_distinct(points) && !points.contains(&NONE))
     }
 
     pub fn corners(&self, points: [u32; 3]) -> [Vec3; 3] {
-        points.map(|point| self.points[point as usize].position)
+        at_corners(&self.points, points, |point| point.position)
     }
 
     pub fn area(&self) -> f32 {
@@ -132,7 +133,10 @@ impl<'a> Welded<'a> {
         self.triangles().for_each(|points| {
             let length = edge_lengths(self.corners(points)).max_element().to_bits();
             for point in points {
-                longest[point as usize].fetch_max(length, Relaxed);
+                // Looking costs far less than changing.
+                if longest[point as usize].load(Relaxed) < length {
+                    longest[point as usize].fetch_max(length, Relaxed);
+                }
             }
         });
         let least = 2.0 * self.bounds.half_extent().length() as f32 * LONG_EDGE_SHARE;
@@ -144,13 +148,10 @@ impl<'a> Welded<'a> {
 
     /// The surface, in compact pieces that are small enough for one core each.
     pub fn patches(&self) -> impl ParallelIterator<Item = Patch> {
-        let place = |nth: usize| match self.points_of(self.source.triangles()[nth]) {
-            Some([first, ..]) => (self.points[first as usize].position, nth as u32),
-            None => (Vec3::ZERO, NONE),
-        };
-        let mut kept: Vec<_> = indices(self.source.triangles().len()).map(place).collect();
-        kept.retain(|&(_, nth)| nth != NONE);
-        let regions = regions::split(&mut kept, MOST_TRIANGLES_A_REGION);
+        let triangles = self.source.triangles();
+        let place =
+            |nth: usize| Some(self.points[self.points_of(triangles[nth])?[0] as usize].position);
+        let regions = regions::split(triangles.len(), MOST_TRIANGLES_A_REGION, place);
         regions.into_par_iter().with_max_len(1).map(|region| self.patch(&region))
     }
 
