@@ -5,12 +5,13 @@ use std::fmt::Debug;
 
 use cullet::baked::Baked;
 use cullet::glam::{Affine2, DAffine3, DVec3, Quat, UVec2, Vec2, Vec3, Vec4};
-use cullet::math::{Camera, Lens, Projection};
+use cullet::math::{Aabb, Camera, Lens, Projection};
 use cullet::mesh::SourceMesh;
 use cullet::scene::{
     ColorSpace, Instance, Interpolation, Joint, Lighting, Material, Mipmaps, Rider, Sampling,
     SourceScene, Texture, Track, UvMapping, UvMappings, Wrap,
 };
+use cullet::visibility::{Pvs, PvsOptions};
 
 /// A surface over the unit square.
 pub fn sheet(cells: u32, point: impl Fn(Vec2) -> Vec3) -> SourceMesh {
@@ -137,7 +138,11 @@ pub fn source() -> SourceScene {
 }
 
 pub fn baked() -> Baked {
-    Baked { pvs: Some((0..40).collect()), ..Baked::build(source(), &|_| ()) }
+    let baked = Baked::build(source(), &|_| ());
+    let region = Some(Aabb { min: DVec3::new(-1.0, 0.0, 4.0), max: DVec3::new(1.0, 1.0, 5.0) });
+    let options =
+        PvsOptions { region, cell_size: Some(1.0), quality: 0.25, ..PvsOptions::default() };
+    Baked { pvs: Some(Pvs::bake(&baked.scene, &options, &|_| ()).unwrap()), ..baked }
 }
 
 /// Debug text shows every field, private ones too, and every float exactly.

@@ -32,7 +32,8 @@ fn the_fixture_holds_the_sample() {
     let (Baked { scene, source: summary, pvs }, source) =
         (Baked::load(FIXTURE).unwrap(), sample::source());
     assert_eq!(summary, SourceSummary::of(&source));
-    assert!(pvs.is_some());
+    let pvs = pvs.unwrap();
+    assert_eq!((pvs.instance_count(), pvs.cell_count()), (source.instances().len(), 2));
     assert_eq!(scene.textures(), source.textures());
     assert_eq!(scene.materials(), source.materials());
     assert_eq!(scene.instances(), source.instances());
