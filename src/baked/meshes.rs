@@ -78,10 +78,7 @@ fn read_mesh(from: &mut Reader) -> Result<Mesh> {
 
     let (mut groups, mut assembly) = (groups.into_iter(), Assembly::new(center, area));
     for level in levels {
-        for group in groups.by_ref().take(level.len()) {
-            assembly.push_group(group);
-        }
-        assembly.end_level();
+        assembly.add_level(groups.by_ref().take(level.len()));
     }
     let mesh = assembly.finish();
     Error::check_limit("words in a mesh", mesh.words.len() as u64, u32::MAX.into())?;
