@@ -199,7 +199,7 @@ impl Rice {
     }
 
     fn shift(&self) -> u32 {
-        (self.recent_sum / MEMORY | 1).ilog2()
+        (self.recent_sum / MEMORY).max(1).ilog2()
     }
 
     /// An outlier counts for little, and the mean stays within 32 bits.

@@ -10,8 +10,8 @@ use super::channel::{self, Parents};
 use super::error::{Result, invalid, require};
 use super::fields::{Reader, Writer};
 use crate::layout::{CLUSTER_SIZE, NONE, NORMAL_AXIS_BITS, REACH_BITS};
-use crate::mesh::{BitReader, BitWriter, SourceMesh, StoredCluster, StoredVertex};
-use crate::mesh::{code_triangles, decode_triangles};
+use crate::mesh::{BitReader, BitWriter, StoredCluster, StoredVertex};
+use crate::mesh::{code_triangles, decode_triangles, is_in_range};
 
 const _: () = assert!(
     CLUSTER_SIZE == 128
@@ -28,11 +28,6 @@ const REPEAT_BITS: u32 = 12;
 const LEAST_BYTES_A_VERTEX: usize = 2;
 /// How far back the triangle across an edge is sought. Strips keep it near.
 const SEARCHED_TRIANGLES: usize = 8;
-
-/// Simplification moves vertices beyond a source's limit, but by less than the mesh's size a level.
-pub(super) fn is_in_range(position: Vec3) -> bool {
-    position.abs().cmple(Vec3::splat(1000.0 * SourceMesh::MAX_COORDINATE)).all()
-}
 
 pub(super) fn write(to: &mut Writer, clusters: &[StoredCluster]) -> Result<()> {
     to.list(clusters, |to, cluster| {

@@ -111,7 +111,7 @@ macro_rules! numbers {
     )+};
 }
 numbers!(u8, u16, u32, u64 => |_| true);
-numbers!(f32, f64 => |number| f64::from(number).is_finite());
+numbers!(f32, f64 => Self::is_finite);
 
 /// Stores an enum as one byte.
 macro_rules! choices {

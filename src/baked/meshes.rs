@@ -12,7 +12,7 @@ use super::fields::{Field, Reader, Writer, in_item, record};
 use crate::error::Error;
 use crate::layout::{LodGroup, NONE};
 use crate::math::Sphere;
-use crate::mesh::{Assembly, Group, Mesh, SourceMesh};
+use crate::mesh::{Assembly, Group, Mesh, SourceMesh, is_in_range};
 
 /// Shaders go through all levels of each instance. Building removes a twentieth of the triangles
 /// at each, or more, which comes to under 400.
@@ -59,7 +59,7 @@ pub(super) fn read(from: &mut Reader) -> Result<Vec<Mesh>> {
 
 fn read_mesh(from: &mut Reader) -> Result<Mesh> {
     let (center, area): (Vec3, f32) = (from.read()?, from.read()?);
-    require!(clusters::is_in_range(center), "its middle is at {center}");
+    require!(is_in_range(center), "its middle is at {center}");
     require!(area >= 0.0, "its area is {area}");
     let levels = from.list(|from| from.list(Reader::block))?;
     Error::check_limit("levels of detail", levels.len() as u64, MOST_LEVELS as u64)?;
@@ -78,10 +78,7 @@ fn read_mesh(from: &mut Reader) -> Result<Mesh> {
 
     let (mut groups, mut assembly) = (groups.into_iter(), Assembly::new(center, area));
     for level in levels {
-        for group in groups.by_ref().take(level.len()) {
-            assembly.push_group(group);
-        }
-        assembly.end_level();
+        assembly.add_level(groups.by_ref().take(level.len()));
     }
     let mesh = assembly.finish();
     Error::check_limit("words in a mesh", mesh.words.len() as u64, u32::MAX.into())?;
@@ -92,7 +89,7 @@ fn read_mesh(from: &mut Reader) -> Result<Mesh> {
 fn read_group(mut from: Reader, finer_groups: usize, mesh_center: Vec3) -> Result<Group> {
     let (sphere, error): (Sphere, f32) = (from.read()?, from.read()?);
     require!(
-        clusters::is_in_range(sphere.center) && (0.0..=MOST_RADIUS).contains(&sphere.radius),
+        is_in_range(sphere.center) && (0.0..=MOST_RADIUS).contains(&sphere.radius),
         "its sphere is at {} with a radius of {}",
         sphere.center,
         sphere.radius

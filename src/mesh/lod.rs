@@ -4,6 +4,7 @@
 //! the result into new clusters. A group and what it became have the same rim, so either can be
 //! drawn without a crack; the next round groups differently, which frees the old rims.
 
+use glam::Vec3;
 use rayon::prelude::*;
 
 use super::assembly::{Assembly, Group};
@@ -22,12 +23,22 @@ const FEW_ENOUGH_TRIANGLES: usize = 24;
 const LEAST_PROGRESS: f32 = 0.05;
 /// Each group outgrows those under it by this factor, far more than a shader's rounding.
 const STRICTLY_LARGER: f32 = 1.001;
+/// Packing this many keeps the cores busy while the next round is grouped. More only cost memory.
+const MOST_WAITING_GROUPS: usize = 512;
 
 /// Where a simplification happened, and how wrong it is.
 #[derive(Clone, Copy)]
 struct Deviation {
     sphere: Sphere,
     error: f32,
+}
+
+impl Deviation {
+    fn around(members: &[Loose], error: f32) -> Self {
+        let mut sphere = Sphere::around(members.iter().map(|cluster| cluster.deviation.sphere));
+        sphere.radius *= STRICTLY_LARGER;
+        Self { sphere, error }
+    }
 }
 
 /// A cluster that is in no group yet.
@@ -69,8 +80,8 @@ pub(super) fn build(mut welded: Welded, simplified: &(dyn Fn(usize) + Sync)) -> 
             rounds += 1;
             rims.find(&groups);
             let round = Round { grid, rims: &rims, pins, least_error, simplified };
-            let (replaced, loose) = round.run(groups, mesh.group_count());
-            // Grouping uses few cores, so the others pack the level meanwhile.
+            let (replaced, loose) = round.run(groups, &mesh);
+            // Grouping uses few cores, so the others pack the rest of the level meanwhile.
             (groups, ()) = rayon::join(
                 || grouping::gather(loose, &points, rounds),
                 || add_level(&mut mesh, replaced),
@@ -80,10 +91,10 @@ pub(super) fn build(mut welded: Welded, simplified: &(dyn Fn(usize) + Sync)) -> 
             }
         }
     }
-    add_level(
-        &mut mesh,
-        groups.into_iter().map(|members| Closed::new(members, f32::MAX)).collect(),
-    );
+    let coarsest = groups
+        .into_iter()
+        .map(|members| Closed::Waiting(Deviation::around(&members, f32::MAX), members));
+    add_level(&mut mesh, coarsest.collect());
     mesh.finish()
 }
 
@@ -92,29 +103,29 @@ fn triangle_count(groups: &[Vec<Loose>]) -> usize {
 }
 
 /// A group that will not change any more.
-struct Closed {
-    members: Vec<Loose>,
-    /// Of what replaces it.
-    deviation: Deviation,
+enum Closed {
+    /// With the deviation of what replaces it.
+    Waiting(Deviation, Vec<Loose>),
+    Packed(Group),
 }
 
 impl Closed {
-    fn new(members: Vec<Loose>, error: f32) -> Self {
-        let mut sphere = Sphere::around(members.iter().map(|cluster| cluster.deviation.sphere));
-        sphere.radius *= STRICTLY_LARGER;
-        Self { members, deviation: Deviation { sphere, error } }
+    fn pack(self, mesh_center: Vec3) -> Group {
+        match self {
+            Self::Waiting(Deviation { sphere, error }, members) => {
+                let store =
+                    |cluster: Loose| StoredCluster::new(&cluster.patch, cluster.finer_group);
+                let clusters: Vec<_> = members.into_iter().map(store).collect();
+                Group::new(&clusters, sphere, error, mesh_center)
+            }
+            Self::Packed(group) => group,
+        }
     }
 }
 
 fn add_level(mesh: &mut Assembly, groups: Vec<Closed>) {
-    let pack = |Closed { members, deviation }| {
-        let clusters: Vec<_> = members
-            .into_iter()
-            .map(|c: Loose| StoredCluster::new(&c.patch, c.finer_group))
-            .collect();
-        Group::new(&clusters, deviation.sphere, deviation.error, mesh.center())
-    };
-    let packed: Vec<_> = groups.into_par_iter().with_max_len(1).map(pack).collect();
+    let packed = groups.into_par_iter().with_max_len(1).map(|group| group.pack(mesh.center()));
+    let packed: Vec<_> = packed.collect();
     mesh.add_level(packed);
 }
 
@@ -128,22 +139,34 @@ struct Round<'a> {
 }
 
 impl Round<'_> {
-    /// Returns the groups that were replaced, which count from `first_group`, and the next round's
-    /// clusters. Those of a group that cannot be simplified try again there, among other neighbours.
-    fn run(&self, groups: Vec<Vec<Loose>>, first_group: usize) -> (Vec<Closed>, Vec<Loose>) {
-        let halved: Vec<_> =
-            groups.par_iter().with_max_len(1).map(|members| self.halve(members)).collect();
+    /// Returns the groups of the mesh's next level, and the next round's clusters. Those of a group
+    /// that cannot be simplified try again there, among other neighbours.
+    fn run(&self, groups: Vec<Vec<Loose>>, mesh: &Assembly) -> (Vec<Closed>, Vec<Loose>) {
+        let replace = |(nth, members): (usize, Vec<Loose>)| {
+            let Some((coarser, error)) = self.halve(&members) else { return Err(members) };
+            let deviation = Deviation::around(&members, error);
+            let mut group = Closed::Waiting(deviation, members);
+            if nth >= MOST_WAITING_GROUPS {
+                group = Closed::Packed(group.pack(mesh.center()));
+            }
+            Ok((group, deviation, coarser))
+        };
+        let outcomes: Vec<_> =
+            groups.into_par_iter().enumerate().with_max_len(1).map(replace).collect();
         let (mut replaced, mut next) = (Vec::new(), Vec::new());
-        for (members, halved) in groups.into_iter().zip(halved) {
-            let Some((coarser, error)) = halved else {
-                next.extend(members);
-                continue;
-            };
-            let (group, finer_group) =
-                (Closed::new(members, error), (first_group + replaced.len()) as u32);
-            let deviation = group.deviation;
-            next.extend(coarser.into_iter().map(|patch| Loose { patch, deviation, finer_group }));
-            replaced.push(group);
+        for outcome in outcomes {
+            match outcome {
+                Ok((group, deviation, coarser)) => {
+                    let finer_group = (mesh.group_count() + replaced.len()) as u32;
+                    next.extend(coarser.into_iter().map(|patch| Loose {
+                        patch,
+                        deviation,
+                        finer_group,
+                    }));
+                    replaced.push(group);
+                }
+                Err(stuck) => next.extend(stuck),
+            }
         }
         (replaced, next)
     }

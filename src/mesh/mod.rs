@@ -33,7 +33,9 @@ pub(crate) use bits::{BitReader, BitWriter};
 pub use decode::Surface;
 pub(crate) use encode::lowest_bit;
 pub use source::SourceMesh;
-pub(crate) use stored::{StoredCluster, StoredVertex, code_triangles, decode_triangles};
+pub(crate) use stored::{
+    StoredCluster, StoredVertex, code_triangles, decode_triangles, is_in_range,
+};
 
 use self::shared::Shared;
 use crate::layout::{Cluster, LodGroup, LodLevel};

@@ -27,27 +27,37 @@ pub(super) fn split(
         things.extend(indices.filter_map(|index| Some((place(index)?, index as u32))));
         things
     };
-    split_batches((0..count).into_par_iter().step_by(THINGS_A_BATCH).map(batch).collect(), most)
+    let mut batches: Vec<_> =
+        (0..count).into_par_iter().step_by(THINGS_A_BATCH).map(batch).collect();
+    split_batches(batches.iter_mut().map(Vec::as_mut_slice).collect(), most)
 }
 
-fn split_batches(batches: Vec<Vec<Placed>>, most: usize) -> Vec<Vec<u32>> {
-    if batches.iter().map(Vec::len).sum::<usize>() <= MOST_FOR_EXACT_CUTS {
-        let mut things = batches.concat();
-        drop(batches);
-        return split_exactly(&mut things, most);
+fn split_batches(batches: Vec<&mut [Placed]>, most: usize) -> Vec<Vec<u32>> {
+    if batches.iter().map(|batch| batch.len()).sum::<usize>() <= MOST_FOR_EXACT_CUTS {
+        return split_exactly(&mut batches.concat(), most);
     }
-    let mut sample: Vec<_> = batches.iter().flatten().step_by(THINGS_A_SAMPLE).copied().collect();
+    let mut sample: Vec<_> =
+        batches.iter().flat_map(|batch| batch.iter().step_by(THINGS_A_SAMPLE)).copied().collect();
     let (axis, half) = (longest_axis(&sample), sample.len() / 2);
     // Indices part the things that are at one place.
     let order = |a: &Placed, b: &Placed| along(axis, a, b).then(a.1.cmp(&b.1));
     let median = *sample.select_nth_unstable_by(half, order).1;
-    let cut = |mut high: Vec<Placed>| {
-        let low: Vec<_> = high.extract_if(.., |thing| order(thing, &median).is_lt()).collect();
-        high.shrink_to_fit();
-        (low, high)
-    };
-    let (low, high) = batches.into_par_iter().map(cut).unzip();
+    let is_low = |thing: &Placed| order(thing, &median).is_lt();
+    let (low, high) = batches.into_par_iter().map(|batch| partition(batch, is_low)).unzip();
     [low, high].into_par_iter().flat_map_iter(|half| split_batches(half, most)).collect()
+}
+
+/// In place, since cores that all ask for fresh memory wait for each other.
+fn partition(
+    things: &mut [Placed],
+    is_low: impl Fn(&Placed) -> bool,
+) -> (&mut [Placed], &mut [Placed]) {
+    let mut low_count = 0;
+    for index in 0..things.len() {
+        things.swap(low_count, index);
+        low_count += usize::from(is_low(&things[low_count]));
+    }
+    things.split_at_mut(low_count)
 }
 
 fn split_exactly(things: &mut [Placed], most: usize) -> Vec<Vec<u32>> {

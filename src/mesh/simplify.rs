@@ -7,6 +7,7 @@ use super::disjoint_sets::DisjointSets;
 use super::grid::Grid;
 use super::lift;
 use super::patch::{Patch, UV_SEAM, Vertex, at_corners, color_bytes, edge_lengths, positions_of};
+use super::stored::is_in_range;
 
 /// A result that keeps more than this share of the triangles is not worth a level.
 const MOST_KEPT_SHARE: f32 = 0.8;
@@ -57,19 +58,21 @@ pub(super) fn halve(
     let rounding = patch.sphere().radius * ROUNDING_SHARE;
     for ((vertex, old), &point) in result.vertices.iter_mut().zip(&patch.vertices).zip(&points) {
         let moved = vertex.position + fit.lifts[point as usize];
-        let stays = is_locked(old) || moved.distance(old.position) <= rounding;
+        // Attributes of wildly different sizes can make meshopt's solver overflow.
+        let stays =
+            is_locked(old) || !is_in_range(moved) || moved.distance(old.position) <= rounding;
         vertex.position =
             if stays { old.position } else { grid.map_or(moved, |grid| grid.snap(moved)) };
     }
     let area: f32 = result.triangles.iter().map(|&triangle| result.area(triangle)).sum();
     let edge = (2.0 * area / result.triangles.len() as f32).sqrt();
-    Some(Simplified {
-        error: error
-            .min(edge * MOST_ERROR_AN_EDGE)
-            .max(fit.distance * LEAST_ERROR_A_DISTANCE)
-            .max(eroded.sqrt()),
-        patch: Patch::indexed(&result.vertices, result.triangles),
-    })
+    let error = error
+        .min(edge * MOST_ERROR_AN_EDGE)
+        .max(fit.distance * LEAST_ERROR_A_DISTANCE)
+        .max(eroded.sqrt());
+    (error + edge)
+        .is_finite()
+        .then(|| Simplified { patch: Patch::indexed(&result.vertices, result.triangles), error })
 }
 
 /// meshopt collapses one edge of a vertex in each pass over the patch, so a hub takes a pass for

@@ -4,9 +4,15 @@
 
 use glam::{Vec2, Vec3, Vec3A, Vec3Swizzles};
 
+use super::SourceMesh;
 use super::patch::{Patch, Vertex, at_corners, positions_of};
 use crate::layout::{NORMAL_AXIS_BITS, REACH_BITS};
 use crate::math::Aabb;
+
+/// Whether a built mesh may have a vertex here. Simplification can pass a source's limit a little.
+pub(crate) fn is_in_range(position: Vec3) -> bool {
+    position.abs().cmple(Vec3::splat(1000.0 * SourceMesh::MAX_COORDINATE)).all()
+}
 
 /// All floats, so that one coder serves every field. Baked files number the floats in this order.
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]

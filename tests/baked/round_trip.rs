@@ -84,7 +84,8 @@ fn number(largest: f32) -> impl Strategy<Value = f32> {
 }
 
 proptest! {
-    #![proptest_config(seeded(48))]
+    // Enough to meet a mesh on which the simplifier gives NaN.
+    #![proptest_config(seeded(800))]
 
     #[test]
     fn any_mesh_comes_back(
