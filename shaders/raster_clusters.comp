@@ -19,9 +19,12 @@ const int MOST_SMALL_SAMPLES = 128;
 // Each sample of a masked triangle also waits for its texture.
 const int MOST_SMALL_MASKED_SAMPLES = 16;
 
-// A sliver has at most this span, and at most this many lines and covered samples together.
-const int SLIVER_SPAN_SUBPIXELS = 1024 * SUBPIXELS;
+// A sliver has at most this many lines and covered samples together.
 const int MOST_SLIVER_STEPS = 384;
+const int MASKED_SAMPLE_STEPS = MOST_SMALL_SAMPLES / MOST_SMALL_MASKED_SAMPLES;
+const int SLIVER_SPAN_SUBPIXELS = 1024 * SUBPIXELS;
+// Each gets an eighth of a workgroup, or more.
+const uint SLIVERS_A_BUNDLE = 8;
 
 const uint SMALL = 0;
 const uint SLIVER = 1;
@@ -50,12 +53,21 @@ uint classify(uvec3 corners, bool double_sided, bool masked, out uint route) {
     if (area == 0 || is_empty(rect)) return NO_SAMPLE;
 
     ivec2 size = rect.high - rect.low + 1;
-    int covered = abs(area) >> (2 * SUBPIXEL_BITS + 1);
-    bool small = span <= SMALL_SPAN_SUBPIXELS && size.x * size.y <= (masked ? MOST_SMALL_MASKED_SAMPLES : MOST_SMALL_SAMPLES);
-    bool sliver = span <= SLIVER_SPAN_SUBPIXELS && min(size.x, size.y) + covered <= MOST_SLIVER_STEPS
-        && (!masked || covered <= MOST_SMALL_MASKED_SAMPLES);
-    route = small ? SMALL : sliver ? SLIVER : LARGE;
+    route = SMALL;
+    if (span > SMALL_SPAN_SUBPIXELS || size.x * size.y > (masked ? MOST_SMALL_MASKED_SAMPLES : MOST_SMALL_SAMPLES)) {
+        int covered = abs(area) >> (2 * SUBPIXEL_BITS + 1), work = masked ? MASKED_SAMPLE_STEPS * covered : covered;
+        route = span <= SLIVER_SPAN_SUBPIXELS && max(size.x, size.y) + work <= MOST_SLIVER_STEPS ? SLIVER : LARGE;
+    }
     return KEPT;
+}
+
+void queue_slivers(uint first_id, uint waiting) {
+    while (waiting != 0) {
+        uint rest = waiting;
+        for (uint taken = 0; taken < SLIVERS_A_BUNDLE; taken++) rest &= rest - 1;
+        append_if(true, LIST_LARGE_TRIANGLES + pass.phase, uvec2(first_id, waiting ^ rest));
+        waiting = rest;
+    }
 }
 
 void main() {
@@ -82,8 +94,8 @@ void main() {
     report_triangles(tallies);
     barrier();
 
-    uint word = gl_LocalInvocationIndex, bundle = word < slivers.length() ? slivers[word] : 0;
-    if (bundle != 0) append_if(true, LIST_LARGE_TRIANGLES + pass.phase, uvec2(pack_id(item, 32 * word), bundle));
+    uint word = gl_LocalInvocationIndex;
+    if (word < slivers.length()) queue_slivers(pack_id(item, 32 * word), slivers[word]);
     for (uint slot = gl_LocalInvocationIndex; slot < survivor_count; slot += RASTER_THREADS) {
         uvec4 triangle = survivor(slot);
         Fragments fragments = prepare_fragments(pack_id(item, triangle.w), drawn, triangle.xyz);

@@ -23,7 +23,7 @@ const uint CLASS_COUNT = 4;
 const uint INSTANCE_MIRRORED = 4;
 const uint INSTANCE_BLENDED = 8;
 const uint INSTANCE_HIDDEN = 16;
-const uint INSTANCE_MOVES = 32; // it is grouped apart from those that stay
+const uint INSTANCE_CHANGES = 32; // it is animated, or has been moved or made another kind of surface
 const uint INSTANCE_IN_PVS = 64;
 const uint INSTANCE_MATERIAL_SHIFT = 7;
 // What single precision drops of a translation is kept in this many bits an axis, in steps of

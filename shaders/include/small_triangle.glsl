@@ -65,11 +65,12 @@ float run_over_rise(vec2 upper, vec2 lower) {
 }
 
 // For a triangle that leaves most of its box empty. Floats find about where each line of samples
-// crosses it, and the same integers as above decide. Lines run along the box's longer side.
+// crosses it, and the same integers as above decide. Lines run across the box's longer side,
+// so that each has about as much to do.
 void fill_sliver(Fragments fragments, ScreenVertex a, ScreenVertex b, ScreenVertex c, int first_line, int line_step) {
     SmallTriangle triangle = set_up_small(a, b, c);
     ivec2 last = triangle.rect.high - triangle.rect.low, origin = sample_position(triangle.rect.low);
-    bool turned = last.y > last.x;
+    bool turned = last.x > last.y;
     vec2 top = vec2(a.xy - origin), middle = vec2(b.xy - origin), bottom = vec2(c.xy - origin);
     top = (turned ? top.yx : top) / float(SUBPIXELS);
     middle = (turned ? middle.yx : middle) / float(SUBPIXELS);

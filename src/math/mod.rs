@@ -1,10 +1,12 @@
 //! Bounds and cameras. The world is right-handed with +Y up; depth is reversed.
 
+mod bits;
 mod bounds;
 mod camera;
 mod frustum;
 mod neighbours;
 
+pub(crate) use bits::set_bits;
 pub use bounds::Aabb;
 pub(crate) use bounds::{Sphere, largest_stretch};
 pub use camera::{Camera, Lens, Projection};

@@ -111,7 +111,6 @@ impl Mesh {
     }
 
     /// Whether any vertex has a colour other than white, or a second UV that is not its first.
-    #[allow(dead_code)]
     pub(crate) fn has_extra_attributes(&self) -> bool {
         self.has_extra_attributes
     }

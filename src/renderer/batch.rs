@@ -35,7 +35,8 @@ impl Batch {
     }
 
     /// Cuts the batch into about `parts`, by instances and, within one instance, by clusters.
-    /// `None` if it is down to one cluster. Draw them in order: blended surfaces come last.
+    /// `None` if it is down to one cluster. Draw them in order: blended surfaces come last. Those are sorted
+    /// only within a part, if they have to be cut too.
     pub fn split(&self, parts: u32) -> Option<Vec<Self>> {
         let cut = |range: &Range<u32>| {
             let (each, end) = ((range.len() as u32).div_ceil(parts.max(2)), range.end);

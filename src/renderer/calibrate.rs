@@ -4,7 +4,7 @@ use ash::vk;
 use glam::{DAffine3, DVec3, UVec2, Vec3};
 
 use super::{Culls, Raster, Recording, Renderer, Settings, Shot, View};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::math::{Camera, Lens, Projection};
 use crate::mesh::{Mesh, SourceMesh};
 use crate::scene::{Instance, Material, Scene};
@@ -45,8 +45,7 @@ impl Renderer {
             Camera::look_at(DVec3::new(0.5, 0.5, 1.0), DVec3::new(0.5, 0.5, 0.0), projection);
         let candidates =
             CANDIDATES.into_iter().filter(|raster| raster.missing_feature(&capabilities).is_none());
-        run(&mut |command_buffer| {
-            let recording = Recording { command_buffer, frame_number: 0 };
+        let mut record = |recording| {
             // SAFETY: the caller's contract.
             let scene = &unsafe { self.record_upload(recording, &source)? };
             for raster in candidates.clone() {
@@ -60,11 +59,18 @@ impl Renderer {
                     };
                 }
             }
+            Ok::<_, Error>(())
+        };
+        // The frames before one that fails must still be submitted and retired.
+        let mut recorded = Ok(());
+        run(&mut |command_buffer| {
+            recorded = record(Recording { command_buffer, frame_number: 0 });
             Ok(())
         })?;
 
         // SAFETY: `run` has waited.
         let frames = unsafe { self.retire(0)? };
+        recorded?;
         let times = frames.chunks(FRAMES).map(|frames| {
             (
                 frames[0].raster,

@@ -2,21 +2,18 @@
 
 mod draw_list;
 
-use std::sync::Arc;
-
 use ash::vk;
 
 pub use draw_list::{DrawList, IndexedDraws};
 
 use super::in_flight::{Reading, Report};
-use super::plan::Plan;
+use super::plan::{Part, Plan};
 use super::target::check_shared_depth;
-use super::uniform::Part;
 use super::view::Request;
 use super::{Raster, Recording, Renderer, Settings, Shot, Show, View};
 use crate::error::{Error, Result, ensure};
 use crate::gpu::{Commands, Descriptor, Stage, Timeline};
-use crate::layout::{SET_SCENE, SET_VIEW};
+use crate::layout::SET_VIEW;
 use crate::passes::{Phase, pyramid};
 
 /// A depth image of the host's, to be read. It has the view's size and its reversed depths.
@@ -29,7 +26,7 @@ pub struct SampledDepth {
 }
 
 impl SampledDepth {
-    fn validate(&self) -> Result<()> {
+    pub(super) fn validate(&self) -> Result<()> {
         use vk::ImageLayout as Layout;
         let can_be_sampled = matches!(
             self.layout,
@@ -55,22 +52,11 @@ pub(super) enum HalfCulled {
 }
 
 impl Plan {
-    pub(super) fn sets(&self) -> [vk::DescriptorSet; 2] {
-        [self.storage.set.handle, self.scene.storage.set.handle]
-    }
-
     fn cull_for_host(&self, commands: &mut Commands, phase: Phase) {
         if self.phases().contains(&phase) {
             self.cull(commands, phase);
             self.prepare_hardware(commands, phase, Part::Main);
         }
-    }
-
-    /// Binds a frame that is already under way, or over, and keeps it alive.
-    pub(super) fn resume(self: &Arc<Self>, commands: &mut Commands) {
-        commands.bind_set(SET_VIEW, &self.storage.set);
-        commands.bind_set(SET_SCENE, &self.scene.storage.set);
-        commands.hold(self.clone());
     }
 }
 

@@ -4,8 +4,7 @@ use std::mem::offset_of;
 
 use ash::vk::ImageLayout;
 
-use super::plan::Plan;
-use super::uniform::Part;
+use super::plan::{Part, Plan};
 use super::{Raster, Show};
 use crate::error::Result;
 use crate::gpu::{Commands, DepthUse, Stage};

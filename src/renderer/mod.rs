@@ -11,6 +11,7 @@ mod markers;
 mod outlines;
 mod picture;
 mod plan;
+mod readback;
 mod record;
 mod samples;
 mod settings;
@@ -33,7 +34,8 @@ pub use markers::{
     DrawMarkers, GpuMarkers, MAX_MARKERS, MarkerDepth, MarkerReadback, MarkerResults,
     MarkerSettings, TestedMarker,
 };
-pub use picture::{Differences, Picture, Readback};
+pub use picture::{Differences, Picture};
+pub use readback::Readback;
 pub use samples::{MAX_COUNTED_BOXES, SampleReadback, Samples};
 pub use settings::{Culls, Raster, Settings, Show};
 pub use sizing::ListLimits;
@@ -191,6 +193,10 @@ impl Renderer {
         shot: &Shot,
         batch: Option<&Batch>,
     ) -> Result<()> {
+        ensure!(
+            batch.is_none() || shot.settings.frozen.is_none(),
+            "frozen culling cannot be drawn in batches"
+        );
         let request = Request { batch: batch.cloned(), ..self.request(view, shot)? };
         // SAFETY: the caller's contract.
         unsafe { self.record_frame(recording, view, shot.scene, request) }

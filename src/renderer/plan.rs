@@ -2,14 +2,15 @@
 
 use std::sync::Arc;
 
+use ash::vk;
 use glam::{DMat4, DVec3, Mat3, Mat4, UVec2};
 
 use super::cpu_culls::CpuResults;
 use super::gpu_scene::Snapshot;
 use super::storage::ViewStorage;
-use super::{Batch, Settings, Show, Target};
-use crate::gpu::Tier;
-use crate::layout::{Cascade, Viewpoint};
+use super::{Batch, Culls, Settings, Show, Target};
+use crate::gpu::{Commands, Gpu, Tier};
+use crate::layout::{Cascade, SET_SCENE, SET_VIEW, Viewpoint};
 use crate::math::{Aabb, Camera};
 use crate::passes::{Inputs, Phase};
 
@@ -46,6 +47,16 @@ impl Sight {
     }
 }
 
+/// A stretch of a frame that has numbers of its own.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Part {
+    /// The prepass of occluders that seeds the pyramid.
+    Seed,
+    Main,
+    /// With frozen culling, the live camera's picture.
+    Redraw,
+}
+
 /// A view keeps its last frame's, which in turn keeps alive what that frame's commands use.
 pub(super) struct Plan {
     pub storage: ViewStorage,
@@ -66,7 +77,7 @@ pub(super) struct Plan {
 }
 
 impl Plan {
-    pub fn gpu(&self) -> &Arc<crate::gpu::Gpu> {
+    pub fn gpu(&self) -> &Arc<Gpu> {
         &self.scene.storage.gpu
     }
 
@@ -116,5 +127,32 @@ impl Plan {
     /// The host's images, if there is something in them to draw among.
     pub fn drawn_first(&self) -> Option<&Target> {
         self.target.as_ref().filter(|target| target.drawn_first)
+    }
+
+    /// A batch that continues has the depth of those before it, which a prepass would spoil.
+    pub fn is_seeded(&self) -> bool {
+        self.settings.culls.reproject && self.clears()
+    }
+
+    pub fn culls_of(&self, part: Part) -> Culls {
+        let culls = self.settings.culls;
+        match part {
+            Part::Seed => {
+                Culls { frustum: true, hiz: false, queries: false, reproject: false, ..culls }
+            }
+            Part::Main => culls,
+            Part::Redraw => Culls { triangle: culls.triangle, ..Culls::NONE },
+        }
+    }
+
+    pub fn sets(&self) -> [vk::DescriptorSet; 2] {
+        [self.storage.set.handle, self.scene.storage.set.handle]
+    }
+
+    /// Binds a frame that is already under way, or over, and keeps it alive.
+    pub fn resume(self: &Arc<Self>, commands: &mut Commands) {
+        commands.bind_set(SET_VIEW, &self.storage.set);
+        commands.bind_set(SET_SCENE, &self.scene.storage.set);
+        commands.hold(self.clone());
     }
 }

@@ -7,7 +7,7 @@ use glam::UVec2;
 use super::in_flight::{Reading, Report};
 use super::plan::{Plan, Sight};
 use super::view::Request;
-use super::{GpuScene, ListLimits, Recording, Renderer, Show, View, shadows};
+use super::{GpuScene, ListLimits, Recording, Renderer, View, shadows};
 use crate::error::{Error, Result};
 use crate::gpu::{Commands, Stage};
 use crate::passes::shadow;
@@ -41,19 +41,17 @@ impl Renderer {
         request: Request,
     ) -> Result<()> {
         let (layouts, settings) = (&self.layouts, request.settings);
-        let has_shadows = settings.shadows && settings.show != Show::DepthOnly;
         let (mut world, mut commands) = (scene.world(), Commands::new(&mut self.context));
         let mut cascades: Vec<(Arc<Plan>, Reading)> = Vec::new();
         commands.start_timing()?;
         let plan = commands.labelled(c"cullet frame", Stage::Outside, |commands| {
             let scene = world.record_changes(commands, &layouts.scene, scene.lighting)?;
-            let suns = if has_shadows {
+            let suns = if settings.has_shadows() {
                 shadows::cameras(&request.camera, view.size, &scene)
             } else {
                 Vec::new()
             };
-            // A cascade that is not needed for a while keeps its memory, until shadows are turned off.
-            view.fit_cascades(if has_shadows { suns.len().max(view.cascades.len()) } else { 0 });
+            view.fit_cascades(suns.len());
             let describe = |(sun, cascade): (&_, &View)| {
                 shadows::describe(
                     &Sight::new(*sun, cascade.size, &scene.bounds),

@@ -256,6 +256,12 @@ pub struct Settings {
     pub reproject_occluders: u32,
 }
 
+impl Settings {
+    pub(super) fn has_shadows(&self) -> bool {
+        self.shadows && self.show != Show::DepthOnly
+    }
+}
+
 impl Default for Settings {
     fn default() -> Self {
         Self {

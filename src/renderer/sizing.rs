@@ -33,7 +33,7 @@ impl ListLimits {
     pub(super) fn capacities(
         self,
         device: &Capabilities,
-        worst_case: Capacities,
+        mut worst_case: Capacities,
         raster: Raster,
         size: glam::UVec2,
         asked: Capacities,
@@ -42,6 +42,9 @@ impl ListLimits {
         // One cluster must always fit, though each of its triangles fills the picture.
         let tiles_of_a_cluster =
             CLUSTER_SIZE * (size / crate::layout::RASTER_TILE_PX + 2).element_product();
+        let tiles =
+            worst_case.of(LIST_LARGE_TRIANGLES).saturating_mul(tiles_of_a_cluster / CLUSTER_SIZE);
+        worst_case.items[(LIST_TILES / PHASE_COUNT) as usize] = tiles;
         let uniform = |limit: u32, triangles_each: u32| {
             let items = |list| match list {
                 LIST_INSTANCE_GROUPS => u32::MAX,

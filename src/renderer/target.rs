@@ -3,8 +3,9 @@
 use ash::vk::{ImageAspectFlags, ImageLayout};
 use glam::UVec2;
 
-use super::{HostImage, MAX_SIZE_PX, Shot, Show};
-use crate::error::{Error, Result, ensure};
+use super::view::check_side;
+use super::{HostImage, Shot, Show};
+use crate::error::{Result, ensure};
 use crate::gpu::Capabilities;
 use crate::math::{Camera, Lens};
 use crate::passes::host::Encoding;
@@ -31,11 +32,7 @@ impl Target {
     }
 
     pub(super) fn validate(&self, device: &Capabilities, size: UVec2, shot: &Shot) -> Result<()> {
-        let limit = MAX_SIZE_PX
-            .min(device.limits.max_framebuffer_width)
-            .min(device.limits.max_framebuffer_height);
-        let reach = self.offset.saturating_add(size).max_element();
-        Error::check_limit("pixels along the target's side", reach.into(), limit.into())?;
+        check_side(device, self.offset.saturating_add(size))?;
         ensure!(self.color.or(self.depth).is_some(), "the target has no image");
         if let Some(color) = self.color {
             ensure!(
@@ -84,7 +81,8 @@ impl Target {
 pub(super) fn check_shared_depth(camera: &Camera) -> Result<()> {
     let projection = camera.projection;
     ensure!(
-        projection.far.is_some() || matches!(projection.lens, Lens::Perspective { .. }),
+        projection.far.is_some_and(f32::is_finite)
+            || matches!(projection.lens, Lens::Perspective { .. }),
         "an orthographic camera needs a far plane to share depth with the host"
     );
     Ok(())

@@ -3,8 +3,8 @@
 use bytemuck::Zeroable;
 use glam::{Mat3, Mat4, UVec2, Vec2, Vec3, Vec3Swizzles, Vec4};
 
-use super::plan::{Plan, Sight};
-use super::{Culls, bits};
+use super::bits;
+use super::plan::{Part, Plan, Sight};
 use crate::layout::{self, Frame, Light};
 use crate::math::{Lens, Projection};
 use crate::scene::Lighting;
@@ -15,33 +15,7 @@ const ORTHOGRAPHIC_SKY_RADIANS: f32 = 0.7;
 /// Up to this size, a snapped vertex's rounding on its way to the hardware stays well under half a subpixel.
 const LARGEST_EXACT_SNAP_PX: u32 = 4096;
 
-/// A stretch of a frame that has numbers of its own.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Part {
-    /// The prepass of occluders that seeds the pyramid.
-    Seed,
-    Main,
-    /// With frozen culling, the live camera's picture.
-    Redraw,
-}
-
 impl Plan {
-    /// A batch that continues has the depth of those before it, which a prepass would spoil.
-    pub fn is_seeded(&self) -> bool {
-        self.settings.culls.reproject && self.clears()
-    }
-
-    pub fn culls_of(&self, part: Part) -> Culls {
-        let culls = self.settings.culls;
-        match part {
-            Part::Seed => {
-                Culls { frustum: true, hiz: false, queries: false, reproject: false, ..culls }
-            }
-            Part::Main => culls,
-            Part::Redraw => Culls { triangle: culls.triangle, ..Culls::NONE },
-        }
-    }
-
     fn flags(&self, part: Part, sight: &Sight) -> u32 {
         let (culls, settings, desc) =
             (self.culls_of(part), &self.settings, self.storage.targets.desc);

@@ -11,7 +11,7 @@ use super::plan::{Plan, Sight};
 use super::storage::ViewStorage;
 use super::{Batch, ListLimits, Raster, Settings, Show, Target, cpu_culls, shadows};
 use crate::error::{Error, Result, ensure};
-use crate::gpu::{Commands, Gpu, SetLayout, lock};
+use crate::gpu::{Capabilities, Commands, Gpu, SetLayout, lock};
 use crate::layout::{self, Cascade};
 use crate::math::{Aabb, Camera};
 use crate::passes::{COLOR_FORMAT, Capacities, LINEAR_FORMAT, TargetsDesc};
@@ -62,6 +62,13 @@ impl Request {
             cascades: Vec::new(),
         }
     }
+}
+
+pub(super) fn check_side(device: &Capabilities, size: UVec2) -> Result<()> {
+    let limit = MAX_SIZE_PX
+        .min(device.limits.max_framebuffer_width)
+        .min(device.limits.max_framebuffer_height);
+    Error::check_limit("pixels along the picture's side", size.max_element().into(), limit.into())
 }
 
 /// After a jump this long, what was visible says less than a guess by size and distance.
@@ -157,14 +164,7 @@ impl View {
 
     pub(super) fn check_size(&self, gpu: &Gpu) -> Result<()> {
         ensure!(self.size.min_element() > 0, "a picture needs at least one pixel");
-        let limits = &gpu.capabilities.limits;
-        let limit =
-            MAX_SIZE_PX.min(limits.max_framebuffer_width).min(limits.max_framebuffer_height);
-        Error::check_limit(
-            "pixels along the picture's side",
-            self.size.max_element().into(),
-            limit.into(),
-        )
+        check_side(&gpu.capabilities, self.size)
     }
 
     fn capacities(&self, gpu: &Gpu, worst_case: Capacities, raster: Raster) -> Capacities {
@@ -201,11 +201,7 @@ impl View {
             rasterisers: settings.raster.rasterisers(),
             color: has_color.then_some(if holds_light { LINEAR_FORMAT } else { COLOR_FORMAT }),
             instance_ids: self.instance_ids && has_color,
-            shadow_size_px: if settings.shadows && has_color {
-                shadows::size_px(self.size)
-            } else {
-                0
-            },
+            shadow_size_px: if settings.has_shadows() { shadows::size_px(self.size) } else { 0 },
         };
         let last = self.last.as_ref().filter(|last| Arc::ptr_eq(last.gpu(), gpu));
         let lists =

@@ -6,6 +6,8 @@ mod handle;
 mod lighting;
 mod material;
 
+use std::sync::{Mutex, PoisonError};
+
 use glam::DAffine3;
 use rayon::prelude::*;
 
@@ -172,13 +174,17 @@ impl SourceScene {
         // whose boxes reach beyond it need all their vertices transformed.
         let first_vertices = self.instances.par_iter().map(|instance| bounds_of(instance, 1));
         let inner = first_vertices.reduce(|| Aabb::EMPTY, Aabb::union);
+        // Tasks share what they find, or each would find the same extremes again.
+        let found = Mutex::new(inner);
+        let share = |more: Aabb| {
+            let mut found = found.lock().unwrap_or_else(PoisonError::into_inner);
+            *found = found.union(more);
+            *found
+        };
         let grow = |known: Aabb, instance: &Instance| {
             let outer = boxes[instance.mesh.index()].transformed(&instance.world_from_mesh);
-            if known.contains(&outer) {
-                known
-            } else {
-                known.union(bounds_of(instance, usize::MAX))
-            }
+            let known = if known.contains(&outer) { known } else { share(known) };
+            if known.contains(&outer) { known } else { share(bounds_of(instance, usize::MAX)) }
         };
         self.instances.par_iter().fold(|| inner, grow).reduce(|| inner, Aabb::union)
     }

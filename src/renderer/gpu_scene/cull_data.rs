@@ -6,7 +6,8 @@ use super::slots::{GROUP_SIZE, slots_of};
 use super::world::World;
 use crate::error::{Result, ensure};
 use crate::layout::{
-    CLASS_DOUBLE_SIDED, CLASS_MASKED, INSTANCE_BLENDED, INSTANCE_HIDDEN, INSTANCE_IN_PVS,
+    CLASS_DOUBLE_SIDED, CLASS_MASKED, INSTANCE_BLENDED, INSTANCE_CHANGES, INSTANCE_HIDDEN,
+    INSTANCE_IN_PVS,
 };
 use crate::math::Aabb;
 use crate::scene::{Handle, InstanceId};
@@ -58,8 +59,13 @@ impl World {
     pub(super) fn set_pvs(&mut self, pvs: Arc<Pvs>) -> Result<()> {
         let slot_of = |index: usize| {
             let slot = self.instances.get(InstanceId::new(index as u32, 0)).ok().copied();
-            let slot = slot.filter(|&slot| !self.slots.packed[slot as usize].has(INSTANCE_HIDDEN));
-            ensure!(slot.is_some(), "the PVS counts on instance {index}, which is gone or hidden");
+            let slot = slot.filter(|&slot| {
+                !self.slots.packed[slot as usize].has(INSTANCE_HIDDEN | INSTANCE_CHANGES)
+            });
+            ensure!(
+                slot.is_some(),
+                "the PVS counts on instance {index}, which is gone, hidden or changed"
+            );
             Ok(slot.unwrap_or_default() as usize)
         };
         let statics = (0..pvs.instance_count()).filter(|&index| pvs.is_static(index));

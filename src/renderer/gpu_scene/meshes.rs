@@ -72,9 +72,9 @@ impl Meshes {
                 let asked = ((self.ends[array] as usize + length) * bytes) as u64;
                 return Err(Error::Limit { what, asked, limit: self.most_bytes.into() });
             };
-            self.ends[array] = self.ends[array].max(range.end);
             ranges.push(range);
         }
+        self.ends.iter_mut().zip(&ranges).for_each(|(end, range)| *end = range.end.max(*end));
         self.lacks_occluders = true;
         self.with_extra_attributes += u32::from(mesh.has_extra_attributes());
         Ok(self.table.insert_with(|index| {

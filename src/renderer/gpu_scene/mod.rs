@@ -24,7 +24,7 @@ pub(super) use world::World;
 
 use crate::error::Result;
 use crate::gpu::{Gpu, lock};
-use crate::layout::{BINDING_MESHES, INSTANCE_MOVES};
+use crate::layout::{BINDING_MESHES, INSTANCE_CHANGES};
 use crate::math::Aabb;
 use crate::mesh::Mesh;
 use crate::scene::{
@@ -74,7 +74,7 @@ impl GpuScene {
         let world = new.edit();
         for rider in scene.animation.riders() {
             let slot = *world.instances.get(rider.instance)?;
-            world.change_flags(slot as usize, INSTANCE_MOVES, INSTANCE_MOVES);
+            world.change_flags(slot as usize, INSTANCE_CHANGES, INSTANCE_CHANGES);
         }
         world.regroup_loose();
         Ok(new)
@@ -208,7 +208,7 @@ impl GpuScene {
     /// or changing whether its material is opaque or double-sided, drops it; the cull then removes nothing.
     ///
     /// # Errors
-    /// One of those instances is gone or hidden already.
+    /// One of those instances is gone, hidden or changed already.
     pub fn set_pvs(&mut self, pvs: impl Into<Arc<Pvs>>) -> Result<()> {
         self.edit().set_pvs(pvs.into())
     }

@@ -11,8 +11,8 @@ use std::hint::black_box;
 use glam::Vec3;
 use rayon::prelude::*;
 
-use crate::layout::{INSTANCE_GROUP_SIZE, INSTANCE_IN_PVS, INSTANCE_MOVES, Instance as Packed};
-use crate::math::{Sphere, gather_neighbours};
+use crate::layout::{INSTANCE_CHANGES, INSTANCE_GROUP_SIZE, INSTANCE_IN_PVS, Instance as Packed};
+use crate::math::{Sphere, gather_neighbours, set_bits};
 
 pub(super) const GROUP_SIZE: usize = INSTANCE_GROUP_SIZE as usize;
 /// A group with this few members is dissolved, so slots never outnumber instances by more than four to one.
@@ -50,12 +50,8 @@ impl Changes {
 }
 
 /// The slots of `group` that have a bit in `mask`.
-pub(super) fn slots_of(group: usize, mut mask: u32) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let slot = (mask != 0).then(|| group * GROUP_SIZE + mask.trailing_zeros() as usize);
-        mask &= mask.wrapping_sub(1);
-        slot
-    })
+pub(super) fn slots_of(group: usize, mask: u32) -> impl Iterator<Item = usize> {
+    set_bits(mask).map(move |bit| group * GROUP_SIZE + bit)
 }
 
 #[derive(Default)]
@@ -82,6 +78,12 @@ impl Slots {
     pub fn end_after(&self, count: usize) -> usize {
         self.packed.len()
             + count.next_multiple_of(GROUP_SIZE).saturating_sub(self.empty.len() * GROUP_SIZE)
+    }
+
+    /// Whether loose groups hold far more slots than `instances` could fill, as after many
+    /// insertions and removals with no frame between.
+    pub fn is_mostly_vacant(&self, instances: usize) -> bool {
+        self.loose.len() * GROUP_SIZE > 4 * instances + LEAST_A_TASK
     }
 
     pub fn set(&mut self, slot: usize, packed: Packed) {
@@ -240,7 +242,7 @@ impl Slots {
             || groups.iter().flat_map(|&group| slots_of(group, self.groups[group].occupied));
         let (mut all, moving): (Vec<_>, Vec<_>) = slots()
             .map(|slot| slot as u32)
-            .partition(|&slot| !self.packed[slot as usize].has(INSTANCE_MOVES));
+            .partition(|&slot| !self.packed[slot as usize].has(INSTANCE_CHANGES));
         let staying = all.len();
         all.extend(moving);
         let locate = |slot: u32| (sphere(&self.packed[slot as usize]).center, slot);

@@ -2,7 +2,7 @@
 
 use crate::layout::{
     CLASS_COUNT, INSTANCE_BLENDED, Instance as Packed, LIST_BLENDED, LIST_INSTANCE_GROUPS,
-    LIST_LARGE_TRIANGLES, LIST_LOD_GROUPS, LIST_TILES,
+    LIST_LARGE_TRIANGLES, LIST_LOD_GROUPS,
 };
 use crate::mesh::Mesh;
 use crate::passes::Capacities;
@@ -39,7 +39,8 @@ impl Totals {
         self.blended_clusters > 0
     }
 
-    /// At least the most that any frame can ask of each list. Rounded up, so that lists are not
+    /// At least the most that any frame can ask of each list but the tiles', which depends on
+    /// the picture. Rounded up, so that lists are not
     /// made anew after every change.
     pub fn worst_case(&self, instance_groups: usize) -> Capacities {
         let rounded = |total: i64| match total as u64 {
@@ -51,7 +52,6 @@ impl Totals {
             LIST_LOD_GROUPS => rounded(self.lod_groups),
             LIST_BLENDED => rounded(self.blended_clusters),
             LIST_LARGE_TRIANGLES => rounded(self.triangles),
-            LIST_TILES => u32::MAX,
             _ => rounded(self.clusters),
         };
         // A deterministic frame leaves room for a full cluster each time.

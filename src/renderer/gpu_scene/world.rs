@@ -16,7 +16,7 @@ use super::upload::SceneStorage;
 use crate::error::{Error, Result};
 use crate::gpu::Gpu;
 use crate::layout::{
-    INSTANCE_HIDDEN, INSTANCE_IN_PVS, INSTANCE_MATERIAL_SHIFT, INSTANCE_MOVES, Instance as Packed,
+    INSTANCE_CHANGES, INSTANCE_HIDDEN, INSTANCE_IN_PVS, INSTANCE_MATERIAL_SHIFT, Instance as Packed,
 };
 use crate::math::{Aabb, Sphere};
 use crate::scene::{Instance, InstanceId, MAX_INSTANCES, Material, MaterialId, check_transform};
@@ -115,6 +115,8 @@ impl World {
 
         if self.slots.end_after(packed.len()) > self.most_slots() {
             self.regroup_all();
+        } else if self.slots.is_mostly_vacant(count as usize) {
+            self.regroup_loose();
         }
         self.bounds = self.bounds.union(self.bounds_around(&packed));
         self.slots.packed.reserve(self.slots.end_after(packed.len()) - self.slots.packed.len());
@@ -146,7 +148,7 @@ impl World {
             touch,
             |moved: &mut Moved, (id, transform), packed, group| {
                 moved.breaks_pvs |= packed.has(INSTANCE_IN_PVS);
-                packed.flags |= INSTANCE_MOVES;
+                packed.flags |= INSTANCE_CHANGES;
                 packed.move_to(transform, &meshes.table[packed.mesh].mesh);
                 let sphere = sphere_of(packed, meshes);
                 moved.include(sphere);
@@ -201,7 +203,9 @@ impl World {
         self.count(&{ self.slots.packed[slot] }, -1);
         self.slots.remove(slot);
         self.removals_since_bounds += 1;
-        if self.removals_since_bounds > self.instances.len() {
+        if self.instances.len() == 0 {
+            self.bounds = Aabb::EMPTY;
+        } else if self.removals_since_bounds > self.slots.packed.len() / 2 {
             self.fit_bounds();
         }
         Ok(())
@@ -220,7 +224,7 @@ impl World {
         for slot in self.slots.occupied().filter(has_it).collect::<Vec<_>>() {
             self.lose_occluder(slot);
             self.count(&{ self.slots.packed[slot] }, -1);
-            self.change_flags(slot, SURFACE_FLAGS, flags);
+            self.change_flags(slot, SURFACE_FLAGS | INSTANCE_CHANGES, flags | INSTANCE_CHANGES);
             self.count(&{ self.slots.packed[slot] }, 1);
         }
         Ok(())

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use super::{Bvh, Lanes, Node, WIDTH};
 use crate::math::Frustum;
+use crate::math::set_bits;
 
 /// Below this, waking other threads takes longer than the whole job.
 const LEAST_BOXES_FOR_THREADS: usize = 1 << 19;
@@ -23,6 +24,18 @@ pub struct InFrustum<'a> {
 }
 
 impl InFrustum<'_> {
+    /// Leaves both it and `masks`, which has a bit for each slot, with what they have in common.
+    pub(crate) fn intersect(&mut self, masks: &mut [u32]) {
+        let theirs: &mut [Lanes] = bytemuck::cast_slice_mut(masks);
+        let shared = theirs.len().min(self.bits.len());
+        for (own, theirs) in self.bits.iter_mut().zip(&mut *theirs) {
+            *own &= *theirs;
+            *theirs = *own;
+        }
+        self.bits[shared..].fill(0);
+        theirs[shared..].fill(0);
+    }
+
     /// Whether box `id` is one of them.
     pub fn contains(&self, id: u32) -> bool {
         self.bvh.slot(id).is_some_and(|slot| self.bits[slot / WIDTH] >> (slot % WIDTH) & 1 != 0)
@@ -39,18 +52,9 @@ impl InFrustum<'_> {
             .bits
             .iter()
             .enumerate()
-            .flat_map(|(node, &lanes)| each(lanes).map(move |lane| node * WIDTH + lane));
+            .flat_map(|(node, &lanes)| set_bits(lanes).map(move |lane| node * WIDTH + lane));
         slots.map(|slot| self.bvh.ids[slot])
     }
-}
-
-#[inline(always)]
-pub(crate) fn each(mut lanes: Lanes) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let lane = (lanes != 0).then(|| lanes.trailing_zeros() as usize);
-        lanes &= lanes.wrapping_sub(1);
-        lane
-    })
 }
 
 impl Bvh {
@@ -159,7 +163,7 @@ impl<'a> Culler<'a> {
         let level = &self.bvh.levels[level];
         let (node, mut verdict) =
             (&level.nodes[index], Verdict { touching: level.occupied[index], crossing: [0; 6] });
-        for face in each(faces.into()) {
+        for face in set_bits(faces) {
             verdict.touching &= !self.faces[face].behind(simd, node, 0);
             verdict.crossing[face] = self.faces[face].behind(simd, node, 1);
         }
@@ -204,12 +208,12 @@ impl<'a> Culler<'a> {
                 crossing.into_iter().fold(0, |any, lanes| any | lanes),
                 WIDTH.pow(level as u32 - 1),
             );
-            for lane in each(touching & !partly) {
+            for lane in set_bits(touching & !partly) {
                 let start = (index * WIDTH + lane) * span - first;
                 let run = start..occupied.len().min(start + span);
                 bits[run.clone()].copy_from_slice(&occupied[run]);
             }
-            for lane in each(touching & partly) {
+            for lane in set_bits(touching & partly) {
                 let (child, faces) = (
                     index * WIDTH + lane,
                     (0..6).map(|face| u8::from(crossing[face] >> lane & 1 != 0) << face).sum(),

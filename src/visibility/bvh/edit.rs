@@ -1,6 +1,6 @@
 //! Moving, inserting and removing boxes.
 
-use super::{Bvh, Corners, InFrustum, Lanes, NO_BOX, WIDTH, checked, size};
+use super::{Bvh, Corners, NO_BOX, WIDTH, check_count, checked, size};
 use crate::error::Result;
 use crate::layout::NONE;
 use crate::math::Aabb;
@@ -32,6 +32,9 @@ impl BvhEdit<'_> {
         if bounds.is_empty() {
             self.remove(id);
             return Ok(());
+        }
+        if !self.bvh.keeps_order {
+            check_count(id as usize + 1)?;
         }
         let (corners, bvh) = (checked(id, bounds)?, &mut *self.bvh);
         // New boxes go at the end: in a hole they would stretch every node above it.
@@ -102,19 +105,5 @@ impl Drop for BvhEdit<'_> {
                 bvh.ids.iter().enumerate().filter(|(_, id)| **id != NONE).map(entry).collect(),
             );
         }
-    }
-}
-
-impl InFrustum<'_> {
-    /// Leaves both it and `masks`, which has a bit for each slot, with what they have in common.
-    pub(crate) fn intersect(&mut self, masks: &mut [u32]) {
-        let theirs: &mut [Lanes] = bytemuck::cast_slice_mut(masks);
-        let shared = theirs.len().min(self.bits.len());
-        for (own, theirs) in self.bits.iter_mut().zip(&mut *theirs) {
-            *own &= *theirs;
-            *theirs = *own;
-        }
-        self.bits[shared..].fill(0);
-        theirs[shared..].fill(0);
     }
 }

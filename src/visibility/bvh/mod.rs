@@ -12,7 +12,6 @@ use glam::Vec3;
 use rayon::prelude::*;
 
 pub use cull::InFrustum;
-pub(crate) use cull::each;
 pub use edit::BvhEdit;
 pub(crate) use walk::{Boxes, Child, NodeId};
 
@@ -124,6 +123,7 @@ impl Bvh {
     /// # Errors
     /// A box is not finite, or there are more than [`MAX_INSTANCES`].
     pub fn new(boxes: &[Aabb]) -> Result<Self> {
+        check_count(boxes.len())?;
         let numbered = boxes.par_iter().enumerate().filter(|(_, bounds)| !bounds.is_empty());
         let entries = numbered.map(|(id, bounds)| Ok((checked(id as u32, bounds)?, id as u32)));
         Ok(Self::build(entries.collect::<Result<_>>()?))
@@ -176,9 +176,12 @@ impl Bvh {
     }
 }
 
+fn check_count(count: usize) -> Result<()> {
+    Error::check_limit("boxes", count as u64, MAX_INSTANCES as u64)
+}
+
 /// Rounds outwards.
 fn checked(id: u32, bounds: &Aabb) -> Result<Corners> {
-    Error::check_limit("boxes", u64::from(id) + 1, MAX_INSTANCES as u64)?;
     let corners =
         [bounds.min.as_vec3().map(f32::next_down), bounds.max.as_vec3().map(f32::next_up)];
     ensure!(corners.iter().all(|corner| corner.is_finite()), "box {id} is not finite");

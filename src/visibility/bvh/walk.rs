@@ -2,9 +2,9 @@
 
 use rayon::prelude::*;
 
-use super::cull::each;
 use super::{Bvh, InFrustum, Lanes, WIDTH};
 use crate::math::Aabb;
+use crate::math::set_bits;
 
 /// The sixteen boxes of a node, as the X, Y and Z of their least corners and then of their greatest.
 pub(crate) type Boxes = [[f32; WIDTH]; 6];
@@ -102,7 +102,7 @@ impl InFrustum<'_> {
             0 => (lane, Child::Box(self.bvh.ids[first * WIDTH + lane])),
             _ => (lane, Child::Node(node.below(lane))),
         };
-        (self.bvh.boxes(node), each(left).map(child))
+        (self.bvh.boxes(node), set_bits(left).map(child))
     }
 
     /// Removes boxes from the top down: a node that is removed takes all under it along, unasked.

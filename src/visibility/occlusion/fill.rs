@@ -13,7 +13,7 @@ use glam::{Vec2, Vec3};
 use super::buffer::{CellRect, LANES, NOTHING, Row, Strip};
 use super::outline::{Edge, Outline, WINDING_LIMIT};
 use super::sight::DepthBound;
-use crate::visibility::bvh::each;
+use crate::math::set_bits;
 
 /// The nearness of a cell that no slab has reached.
 const UNBOUNDED: f32 = f32::INFINITY;
@@ -96,7 +96,7 @@ impl Layer {
             is_crossed.select(i32x16::splat(simd, winding), i32x16::splat(simd, 0)) + WINDING_LIMIT;
 
         let (top, below, rise) = (top.to_array(), below.to_array(), rise.to_array());
-        for lane in each((to.simd_ge(left.x) & from.simd_le(right.x)).to_bitmask() as u16) {
+        for lane in set_bits((to.simd_ge(left.x) & from.simd_le(right.x)).to_bitmask() as u16) {
             self.steps[top[lane] as usize].0[lane] -= WINDING_LIMIT;
             self.steps[below[lane] as usize].0[lane] += rise[lane];
         }

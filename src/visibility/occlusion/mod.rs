@@ -23,8 +23,9 @@ use glam::{DAffine3, UVec2};
 pub use mesh::OccluderMesh;
 
 use super::InFrustum;
-use super::bvh::{Boxes, each};
+use super::bvh::Boxes;
 use crate::error::Result;
+use crate::math::set_bits;
 use crate::math::{Aabb, Camera};
 use boxes::Footprint;
 use canvas::{Canvas, Wave};
@@ -195,7 +196,7 @@ impl OcclusionCuller {
         boxes.remove(|boxes: &Boxes, lanes| {
             dispatch!(*simd, simd => {
                 let (footprints, mut hidden) = (projector.footprints(simd, boxes), 0);
-                for lane in each(lanes) {
+                for lane in set_bits(lanes) {
                     hidden |= u16::from(footprints.get(lane).is_hidden(simd, buffer)) << lane;
                 }
                 hidden
