@@ -27,4 +27,6 @@ pub use {ash, glam, gpu_allocator};
 /// Runs the manual's examples as tests.
 #[cfg(doctest)]
 #[doc = include_str!("../docs/library.md")]
+#[doc = include_str!("../docs/software-occlusion.md")]
+#[doc = include_str!("../docs/pvs.md")]
 struct Manual;

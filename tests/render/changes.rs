@@ -192,3 +192,17 @@ fn each_pixel_names_its_instance() {
         assert!([None, Some(0), Some(1)].iter().all(|id| picture.instances.contains(id)));
     });
 }
+
+#[test]
+fn adding_and_removing_between_frames_takes_no_more_room() {
+    let source = World::new().block([-1.0, -1.0, -5.0], [1.0, 1.0, -4.0]).build();
+    on_every_path(|path| {
+        let mut scene = path.upload(&source);
+        for _ in 0..20_000 {
+            let added = scene.add_instances(&[source.instances()[0]; 3]).unwrap();
+            added.into_iter().for_each(|id| scene.remove_instance(id).unwrap());
+        }
+        path.check_frame(&mut View::new(SIZE), &scene, perspective([0.0; 3], [0.0, 0.0, -1.0]));
+        assert!(scene.memory().instances < 200_000, "{:?}", scene.memory());
+    });
+}

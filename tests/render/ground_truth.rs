@@ -159,3 +159,24 @@ fn all_paths_draw_the_same_demo() {
         assert!(drawn_pixels(&picture) > picture.depth.len() / 2);
     });
 }
+
+#[test]
+fn long_slivers_at_every_angle_cover_what_rays_see_and_leave_no_crack() {
+    // A fan, of which every third blade is missing or none is. Each is about 100 pixels by 1.
+    let blade = |nth: u32| {
+        let tip = |nth: u32| Vec2::from_angle((nth % 600) as f32 / 600.0 * std::f32::consts::TAU);
+        [
+            Vec3::ZERO,
+            (tip(nth) * 3.0).extend(tip(nth).x * 0.5),
+            (tip(nth + 1) * 3.0).extend(tip(nth + 1).x * 0.5),
+        ]
+    };
+    let camera = perspective([0.02, 0.01, 3.0], [0.0; 3]);
+    for has_gaps in [false, true] {
+        let blades = (0..600).filter(|nth| !has_gaps || nth % 3 != 0).flat_map(blade);
+        let mut world = World::new();
+        world.add(soup(blades.collect()), [DAffine3::IDENTITY]);
+        let (scene, rays) = (world.build(), RayCast::new(&world.source, &camera, SIZE));
+        on_every_path(|path| rays.assert_matches(&path.check_flight(&scene, [camera], SIZE).0));
+    }
+}

@@ -165,7 +165,9 @@ fn the_pvs_culls_static_instances_and_leaves_moving_ones_to_the_queries() {
         path.settings.culls = only("pvs,queries");
         assert!(settle(path, &mut view, &scene, camera) <= statics + 32);
 
-        scene.remove_instance(scene.instance_at(1024).unwrap()).unwrap();
+        scene
+            .move_instance(scene.instance_at(1024).unwrap(), placed([0.0, 50.0, 0.0], [1.0; 3]))
+            .unwrap();
         assert!(scene.pvs().is_none() && scene.set_pvs(pvs.clone()).is_err());
         assert!(path.check_frame(&mut view, &scene, camera).1.instances.kept() > 1000);
     });
