@@ -56,6 +56,14 @@ pub(super) enum PipelineDesc {
 }
 
 impl PipelineDesc {
+    fn shaders(&self) -> impl Iterator<Item = Compiled> + use<> {
+        let shaders = match self {
+            Self::Compute(shader) => [Some(*shader), None],
+            Self::Graphics(desc, _) => [Some(desc.geometry), desc.fragment],
+        };
+        shaders.into_iter().flatten()
+    }
+
     pub fn bind_point(&self) -> vk::PipelineBindPoint {
         match self {
             Self::Compute(_) => vk::PipelineBindPoint::COMPUTE,
@@ -68,6 +76,9 @@ pub(crate) struct Pipelines {
     gpu: Arc<Gpu>,
     made: HashMap<PipelineDesc, Owned<vk::Pipeline>>,
     layout: Owned<vk::PipelineLayout>,
+    /// These stand in for the built-in shaders.
+    #[cfg(feature = "hot-reload")]
+    edited: super::EditedShaders,
 }
 
 impl Pipelines {
@@ -82,7 +93,13 @@ impl Pipelines {
         // SAFETY: the set layouts are this device's.
         let layout =
             gpu.own("every pass", unsafe { gpu.device.create_pipeline_layout(&info, None)? })?;
-        Ok(Self { gpu: gpu.clone(), made: HashMap::default(), layout })
+        Ok(Self {
+            gpu: gpu.clone(),
+            made: HashMap::default(),
+            layout,
+            #[cfg(feature = "hot-reload")]
+            edited: Default::default(),
+        })
     }
 
     pub fn layout(&self) -> vk::PipelineLayout {
@@ -95,12 +112,28 @@ impl Pipelines {
         wanted: impl Iterator<Item = &'a PipelineDesc>,
     ) -> Result<()> {
         let missing: HashSet<_> = wanted.filter(|desc| !self.made.contains_key(desc)).collect();
-        let missing = Vec::from_iter(missing).into_par_iter().with_max_len(1);
-        let made: Vec<_> = missing.map(|desc| (*desc, self.make(desc))).collect();
-        for (desc, pipeline) in made {
-            self.made.insert(desc, pipeline?);
-        }
-        Ok(())
+        self.make_all(Vec::from_iter(missing.into_iter().copied())).map(drop)
+    }
+
+    /// Makes all or none, and returns those that they replace.
+    fn make_all(&mut self, descs: Vec<PipelineDesc>) -> Result<Vec<Owned<vk::Pipeline>>> {
+        let made = descs.par_iter().with_max_len(1).map(|desc| self.make(desc));
+        let made = descs.iter().zip(made.collect::<Result<Vec<_>>>()?);
+        Ok(made.filter_map(|(desc, pipeline)| self.made.insert(*desc, pipeline)).collect())
+    }
+
+    /// Remakes the pipelines that use `edited`, and returns the old ones, which frames in flight
+    /// may still use. If this fails, nothing has changed.
+    #[cfg(feature = "hot-reload")]
+    pub fn replace_shaders(
+        &mut self,
+        edited: super::EditedShaders,
+    ) -> Result<Vec<Owned<vk::Pipeline>>> {
+        let is_edited = |used: Compiled| edited.0.contains_key(&(used.shader.name, used.bits));
+        let stale = self.made.keys().filter(|desc| desc.shaders().any(is_edited));
+        let (stale, before) = (stale.copied().collect(), self.edited.clone());
+        self.edited.0.extend(edited.0);
+        self.make_all(stale).inspect_err(|_| self.edited = before)
     }
 
     pub(super) fn get(&self, desc: &PipelineDesc) -> vk::Pipeline {
@@ -108,17 +141,19 @@ impl Pipelines {
     }
 
     fn make(&self, desc: &PipelineDesc) -> Result<Owned<vk::Pipeline>> {
-        let (named_for, made) = match desc {
-            PipelineDesc::Compute(shader) => (shader, self.make_compute(*shader)),
-            PipelineDesc::Graphics(desc, formats) => {
-                (&desc.geometry, self.make_graphics(desc, formats))
-            }
+        let made = match desc {
+            PipelineDesc::Compute(shader) => self.make_compute(*shader),
+            PipelineDesc::Graphics(desc, formats) => self.make_graphics(desc, formats),
         };
-        self.gpu.own(named_for.shader.name, made?)
+        let names: Vec<_> = desc.shaders().map(|used| used.shader.name).collect();
+        self.gpu.own(&names.join(" + "), made?)
     }
 
     fn module(&self, compiled: Compiled) -> Result<Owned<vk::ShaderModule>> {
         let words = compiled.spirv();
+        #[cfg(feature = "hot-reload")]
+        let words =
+            self.edited.0.get(&(compiled.shader.name, compiled.bits)).unwrap_or(&words).clone();
         let info = vk::ShaderModuleCreateInfo::default().code(&words);
         // SAFETY: shaderc made this SPIR-V for Vulkan 1.3.
         let module = unsafe { self.gpu.device.create_shader_module(&info, None)? };
@@ -138,7 +173,7 @@ impl Pipelines {
     }
 
     fn make_graphics(&self, desc: &GraphicsDesc, formats: &Formats) -> Result<vk::Pipeline> {
-        let shaders = || [Some(desc.geometry), desc.fragment].into_iter().flatten();
+        let shaders = || PipelineDesc::Graphics(*desc, *formats).shaders();
         let modules = shaders().map(|shader| self.module(shader)).collect::<Result<Vec<_>>>()?;
         let stages: Vec<_> =
             shaders().zip(&modules).map(|(shader, module)| stage(shader, module)).collect();

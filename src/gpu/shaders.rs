@@ -1,5 +1,10 @@
 //! The embedded shaders: one constant for each file in `shaders/`.
 
+#[cfg(feature = "hot-reload")]
+mod compile;
+#[cfg(feature = "hot-reload")]
+pub(super) mod watch;
+
 use std::hash::{Hash, Hasher};
 use std::io::Cursor;
 
@@ -38,7 +43,7 @@ pub(crate) struct Shader {
 #[derive(Clone, Copy)]
 pub(crate) struct Compiled {
     pub(super) shader: &'static Shader,
-    /// A bit for each macro, in the order of build.rs.
+    /// A bit for each macro, in the order of `compile.rs`.
     pub(super) bits: u8,
 }
 

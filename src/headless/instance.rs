@@ -1,7 +1,7 @@
 //! A Vulkan instance of cullet's own, with the validation layers if they are asked for.
 
 use std::ffi::{CStr, c_void};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use ash::{ext, vk};
 
@@ -13,32 +13,39 @@ const NO_DRIVER: &str =
 
 type Messages = Mutex<Vec<String>>;
 
-pub(super) struct Instance {
-    pub raw: ash::Instance,
-    pub debug_utils: bool,
+/// A Vulkan 1.3 instance, with debug names and labels wherever the loader offers them.
+pub struct Instance {
+    raw: ash::Instance,
+    pub(super) debug_utils: bool,
     messenger: Option<(ext::debug_utils::Instance, vk::DebugUtilsMessengerEXT)>,
     /// Boxed, since the messenger has its address.
     messages: Box<Messages>,
-    _entry: ash::Entry,
+    entry: ash::Entry,
 }
 
 impl Instance {
-    pub fn new(validate: bool) -> Result<Self> {
+    /// Loads Vulkan. `extensions` are the caller's own, such as those that a window needs.
+    ///
+    /// # Errors
+    /// [`Error::Unsupported`] says what is missing: the loader, a driver, the layers or an extension.
+    pub fn new(validate: bool, extensions: &[&CStr]) -> Result<Arc<Self>> {
         // SAFETY: loading the system's Vulkan loader runs only its own initialisers.
         let entry = unsafe { ash::Entry::load() }.map_err(|error| {
             Error::Unsupported(format!("the Vulkan loader is not installed: {error}"))
         })?;
         // SAFETY: no layer is named.
         let offered = unsafe { entry.enumerate_instance_extension_properties(None)? };
-        let debug_utils = validate
-            || offered.iter().any(|e| e.extension_name_as_c_str() == Ok(ext::debug_utils::NAME));
+        let has = |name: &CStr| offered.iter().any(|e| e.extension_name_as_c_str() == Ok(name));
+        if let Some(missing) = extensions.iter().find(|name| !has(name)) {
+            return Err(Error::Unsupported(format!("no Vulkan driver here has {missing:?}")));
+        }
+        let debug_utils = validate || has(ext::debug_utils::NAME);
 
         let application =
             vk::ApplicationInfo::default().engine_name(c"cullet").api_version(vk::API_VERSION_1_3);
-        let extensions =
-            [(debug_utils, ext::debug_utils::NAME), (validate, ext::validation_features::NAME)];
-        let extensions: Vec<_> =
-            extensions.iter().filter(|(on, _)| *on).map(|(_, name)| name.as_ptr()).collect();
+        let mut extensions: Vec<_> = extensions.iter().map(|name| name.as_ptr()).collect();
+        extensions.extend(debug_utils.then_some(ext::debug_utils::NAME.as_ptr()));
+        extensions.extend(validate.then_some(ext::validation_features::NAME.as_ptr()));
         let mut info = vk::InstanceCreateInfo::default()
             .application_info(&application)
             .enabled_extension_names(&extensions);
@@ -59,7 +66,7 @@ impl Instance {
         })?;
         let functions = ext::debug_utils::Instance::new(&entry, &raw);
         let mut instance =
-            Self { raw, debug_utils, messenger: None, messages: Box::default(), _entry: entry };
+            Self { raw, debug_utils, messenger: None, messages: Box::default(), entry };
 
         if validate {
             use vk::{
@@ -75,10 +82,20 @@ impl Instance {
             let messenger = unsafe { functions.create_debug_utils_messenger(&info, None)? };
             instance.messenger = Some((functions, messenger));
         }
-        Ok(instance)
+        Ok(Arc::new(instance))
     }
 
-    pub fn physical_devices(&self) -> Result<Vec<vk::PhysicalDevice>> {
+    /// The loader.
+    pub fn entry(&self) -> &ash::Entry {
+        &self.entry
+    }
+
+    /// The instance, for Vulkan calls of one's own.
+    pub fn raw(&self) -> &ash::Instance {
+        &self.raw
+    }
+
+    pub(super) fn physical_devices(&self) -> Result<Vec<vk::PhysicalDevice>> {
         // SAFETY: the instance is alive.
         match unsafe { self.raw.enumerate_physical_devices() } {
             Ok(devices) if !devices.is_empty() => Ok(devices),
@@ -90,6 +107,9 @@ impl Instance {
     }
 
     /// Fails with what the validation layers have said since the last call.
+    ///
+    /// # Errors
+    /// [`Error::Validation`].
     pub fn check_validation(&self) -> Result<()> {
         let messages =
             std::mem::take(&mut *self.messages.lock().unwrap_or_else(PoisonError::into_inner));

@@ -1,4 +1,6 @@
 //! Rendering without a window or any Vulkan of one's own.
+//!
+//! A program with a window can use the same parts: an [`Instance`], an [`Adapter`] and its [`Queue`].
 
 mod device;
 mod instance;
@@ -7,7 +9,9 @@ mod queue;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-pub use device::DeviceOptions;
+pub use device::{Adapter, Device, DeviceOptions};
+pub use instance::Instance;
+pub use queue::{Queue, Submission};
 
 use crate::error::{Error, Result};
 use crate::gpu::Gpu;
@@ -18,16 +22,12 @@ use crate::renderer::{
 };
 use crate::scene::Scene;
 use crate::visibility::Marker;
-use instance::Instance;
-use queue::Queue;
 
 /// A [`Renderer`] with a device and a queue of its own.
 pub struct Headless {
     // Dropped first: it waits for the frames that the renderer's objects are in.
     queue: Queue,
     renderer: Renderer,
-    gpu: Arc<Gpu>,
-    instance: Arc<Instance>,
     finished: Vec<FrameStats>,
     calibrated: bool,
 }
@@ -53,15 +53,22 @@ impl Headless {
     /// # Errors
     /// [`Error::Unsupported`] says what is missing: the loader, a driver, the layers or a feature.
     pub fn new(options: &DeviceOptions) -> Result<Self> {
-        let instance = Arc::new(Instance::new(options.validate)?);
-        let (gpu, family) = device::open(&instance, options)?;
-        let (queue, renderer) = (Queue::new(&gpu, family)?, Renderer::new(&gpu)?);
-        Ok(Self { queue, renderer, gpu, instance, finished: Vec::new(), calibrated: false })
+        Self::open(Adapter::choose(options)?)
+    }
+
+    /// The same, for a device that has been chosen already.
+    ///
+    /// # Errors
+    /// Vulkan fails.
+    pub fn open(adapter: Adapter) -> Result<Self> {
+        let queue = adapter.open()?;
+        let renderer = Renderer::new(queue.device().gpu())?;
+        Ok(Self { queue, renderer, finished: Vec::new(), calibrated: false })
     }
 
     /// The device.
     pub fn gpu(&self) -> &Arc<Gpu> {
-        &self.gpu
+        self.queue.device().gpu()
     }
 
     /// Puts a scene on the GPU.
@@ -132,6 +139,14 @@ impl Headless {
         Ok(outcome)
     }
 
+    /// Waits until the next [`Self::submit`] would not have to.
+    ///
+    /// # Errors
+    /// The device was lost.
+    pub fn wait_for_room(&mut self) -> Result<()> {
+        self.queue.wait_until_in_flight(Queue::MOST_IN_FLIGHT - 1)
+    }
+
     /// Submits one frame as a live camera would, without waiting for it, and returns the time
     /// that recording it took. Its report comes from [`Self::finish`].
     ///
@@ -150,25 +165,27 @@ impl Headless {
         if shot.settings.raster == Raster::Auto && !self.calibrated {
             self.calibrate()?;
         }
-        let recording_time = self.queue.submit(|recording| {
+        let record = |recording| {
             let start = Instant::now();
             // SAFETY: the queue keeps the contract of `Recording`, and `draw` that of batches.
             unsafe { self.renderer.record_batch(recording, view, shot, batch)? };
             Ok(start.elapsed())
-        })?;
+        };
+        let submission = Submission { ends_frame: true, ..Submission::default() };
+        // SAFETY: there are no semaphores.
+        let recording_time = unsafe { self.queue.submit_as(submission, record)? };
         self.retire()?;
         Ok(recording_time)
     }
 
-    fn calibrate(&mut self) -> Result<()> {
+    /// Finds the fastest raster path now, and not in the first frame that asks for [`Raster::Auto`].
+    ///
+    /// # Errors
+    /// As [`Renderer::calibrate`].
+    pub fn calibrate(&mut self) -> Result<()> {
         self.wait()?;
-        // SAFETY: nothing is in flight, and the queue keeps the contract of `Recording`.
-        unsafe {
-            self.renderer.calibrate(|record| {
-                self.queue.submit(|recording| record(recording.command_buffer))?;
-                self.queue.wait_for_all()
-            })?;
-        }
+        // SAFETY: every frame has just been retired.
+        unsafe { self.queue.calibrate(&mut self.renderer)? };
         self.calibrated = true;
         Ok(())
     }
@@ -264,7 +281,7 @@ impl Headless {
 
     fn retire(&mut self) -> Result<()> {
         // SAFETY: the queue has seen these frames' fences.
-        self.finished.extend(unsafe { self.renderer.retire(self.queue.completed)? });
-        self.instance.check_validation()
+        self.finished.extend(unsafe { self.renderer.retire(self.queue.completed())? });
+        self.queue.device().instance().check_validation()
     }
 }
