@@ -1,14 +1,16 @@
 //! The command line.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
 use cullet::glam::{DVec3, UVec2};
+use cullet::headless::DeviceOptions;
 use cullet::math::Aabb;
 use cullet::renderer::{Culls, MAX_SIZE_PX, Raster, Settings, Show};
 
 /// Over four hours of flight.
-const MOST_FRAMES: i64 = 1_000_000;
+pub const MOST_FRAMES: i64 = 1_000_000;
 
 /// A GPU-driven mesh-cluster renderer on Vulkan
 #[derive(Parser)]
@@ -18,8 +20,40 @@ pub struct Cli {
     pub command: Command,
 }
 
+impl Cli {
+    /// Reads the process's arguments. Where they name no command, it is `view`.
+    pub fn read() -> Self {
+        let mut arguments: Vec<OsString> = std::env::args_os().collect();
+        let is_understood = |first: &str| {
+            Command::has_subcommand(first)
+                || ["help", "-h", "--help", "-V", "--version"].contains(&first)
+        };
+        let has_command =
+            arguments.get(1).and_then(|first| first.to_str()).is_some_and(is_understood);
+        if cfg!(feature = "viewer") && !has_command {
+            arguments.insert(arguments.len().min(1), "view".into());
+        }
+        Self::parse_from(arguments)
+    }
+}
+
 #[derive(Subcommand)]
 pub enum Command {
+    /// Open a window; `cullet` and `cullet FILE` do the same
+    #[cfg(feature = "viewer")]
+    #[command(
+        mut_arg("scene", |scene| scene.required(false).default_value(crate::load::DEMO)),
+        mut_arg("size", |size| size.default_value("1600x900").help("The window's size")),
+        mut_arg("frames", |frames| frames.help("Close after this many frames")),
+        mut_arg("frame", |frame| frame.help("Start paused at this frame; frame N is at N/60 s")),
+        mut_arg("shadows", |shadows| shadows.hide(true))
+    )]
+    View {
+        #[command(flatten)]
+        options: Options,
+        #[command(flatten)]
+        window: Window,
+    },
     /// Draw one frame to a PNG file
     #[command(mut_arg("output", |output| output.required(true)))]
     Render {
@@ -27,6 +61,9 @@ pub enum Command {
         options: Options,
         #[command(flatten)]
         files: Files,
+        /// Draw this frame, and take a RenderDoc capture of it
+        #[arg(long, value_name = "FRAME", value_parser = frame_number())]
+        capture: Option<u32>,
     },
     /// Time the scene's camera animation, or else an orbit
     Bench {
@@ -34,8 +71,10 @@ pub enum Command {
         options: Options,
         #[command(flatten)]
         files: Files,
+        #[command(flatten)]
+        profile: Profile,
         /// Time each culling technique in turn, and print one table
-        #[arg(long, conflicts_with_all = ["cull", "frame", "output", "depth"])]
+        #[arg(long, conflicts_with_all = ["cull", "frame", "output", "depth", "capture", "trace"])]
         compare: bool,
     },
     /// Check on every frame of that flight that culling changes nothing; exit 1 if it does
@@ -53,6 +92,37 @@ pub enum Command {
     },
     /// Build a scene once, into a file that opens at once; needs no GPU
     Bake(Bake),
+}
+
+#[cfg(feature = "viewer")]
+#[derive(Args)]
+pub struct Window {
+    /// Pixels drawn along each pixel of the window [default: 1; less on a software driver]
+    #[arg(long, value_name = "FACTOR", value_parser = scale)]
+    pub scale: Option<f32>,
+    /// Start with shadows off
+    #[arg(long, conflicts_with = "shadows")]
+    pub no_shadows: bool,
+    /// Start with vertical sync off
+    #[arg(long)]
+    pub no_vsync: bool,
+    /// Take a RenderDoc capture of this frame, counted from the scene's first
+    #[arg(long, value_name = "FRAME", value_parser = frame_number())]
+    pub capture: Option<u32>,
+    /// The folder to reload shaders from [default: the one that they were built from]
+    #[cfg(feature = "hot-reload")]
+    #[arg(long, value_name = "FOLDER")]
+    pub shaders: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Profile {
+    /// Take a RenderDoc capture of this timed frame
+    #[arg(long, value_name = "FRAME", value_parser = frame_number())]
+    pub capture: Option<u32>,
+    /// Save each timed frame's CPU and GPU spans, for Perfetto
+    #[arg(long, value_name = "OUT.json")]
+    pub trace: Option<PathBuf>,
 }
 
 #[derive(Args)]
@@ -86,7 +156,7 @@ pub struct Files {
     pub depth: Option<PathBuf>,
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub struct Options {
     /// A glTF, GLB, OBJ, PLY, STL or .cullet file, or `demo` for the built-in city
     pub scene: PathBuf,
@@ -112,7 +182,7 @@ pub struct Options {
     #[arg(long, value_name = "D", allow_negative_numbers = true)]
     pub far: Option<f32>,
     /// The frame to draw, save or verify; frame N is at N/60 s
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(..MOST_FRAMES))]
+    #[arg(long, value_name = "N", value_parser = frame_number())]
     pub frame: Option<u32>,
     /// How many frames to fly [default: the whole animation, else 240]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=MOST_FRAMES))]
@@ -158,6 +228,10 @@ pub struct Options {
 }
 
 impl Options {
+    pub fn device_options(&self) -> DeviceOptions {
+        DeviceOptions { device: self.device.clone(), validate: self.validate, restrict: None }
+    }
+
     pub fn settings(&self) -> Settings {
         Settings {
             raster: self.raster,
@@ -178,6 +252,17 @@ impl Options {
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
 pub struct BadUsage(pub String);
+
+fn frame_number() -> clap::builder::RangedI64ValueParser<u32> {
+    clap::value_parser!(u32).range(..MOST_FRAMES)
+}
+
+#[cfg(feature = "viewer")]
+fn scale(text: &str) -> Result<f32, String> {
+    let allowed = crate::viewer::SCALES;
+    let expected = format!("from {} to {}", allowed.start(), allowed.end());
+    number(text, |scale| allowed.contains(&scale), &expected)
+}
 
 fn size(text: &str) -> Result<UVec2, String> {
     let side =

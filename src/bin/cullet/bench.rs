@@ -1,48 +1,69 @@
 //! `cullet bench`
 
+use std::fs::File;
+use std::io::BufWriter;
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use cullet::renderer::{Counts, FrameStats, Overflow, Picture, Settings, View};
 use serde_json::{Map, Value, json};
 
-use crate::args::{BadUsage, Files, Options};
+use crate::args::{BadUsage, Files, Options, Profile};
+use crate::capture::Capture;
 use crate::flight::Flight;
 use crate::report::{self, rounded};
-use crate::stage::Stage;
+use crate::stage::{CpuTimes, Stage};
+use crate::{files, trace};
 
 /// Long enough for a card to raise its clock.
 const WARM_UP: Duration = Duration::from_millis(300);
 
-pub fn run(options: &Options, files: &Files) -> Result<()> {
-    files.check(options)?;
+pub fn run(options: &Options, files: &Files, profile: &Profile) -> Result<()> {
+    files.check(options, profile.trace.as_ref())?;
+    let capture = Capture::of(profile.capture)?;
     let mut stage = Stage::new(options, Flight::moving)?;
     let frame_count = options.frames.unwrap_or(stage.flight.frame_count());
-    let saved_frame = options.frame.unwrap_or(frame_count - 1);
-    if saved_frame >= frame_count {
-        return Err(BadUsage(format!(
-            "--frame {saved_frame} is not among the {frame_count} timed frames"
-        ))
-        .into());
+    for (option, frame) in [("--frame", options.frame), ("--capture", profile.capture)] {
+        if let Some(frame) = frame.filter(|&frame| frame >= frame_count) {
+            let message = format!("{option} {frame} is not among the {frame_count} timed frames");
+            return Err(BadUsage(message).into());
+        }
     }
     let mut view = View::new(options.size);
-    let saved_frame = files.are_wanted().then_some(saved_frame);
-    let Flown { frames, cpu_ms, picture } =
-        fly(&mut stage, &mut view, options.settings(), frame_count, saved_frame)?;
+    let saved_frame = files.are_wanted().then(|| options.frame.unwrap_or(frame_count - 1));
+    let keep = Keep { saved_frame, capture };
+    let Flown { frames, cpu, picture } =
+        fly(&mut stage, &mut view, options.settings(), frame_count, keep)?;
     if let Some(frame) = frames.iter().position(FrameStats::lost_geometry) {
         bail!(
             "frame {frame} lost geometry to a full list, so its time means nothing; cull more, or raise --lod"
         );
     }
     picture.iter().try_for_each(|picture| files.save(picture))?;
+    if let Some(path) = &profile.trace {
+        let (scene, device) = (options.scene.to_string_lossy(), stage.device_name());
+        File::create(path)
+            .and_then(|file| {
+                trace::write(&mut BufWriter::new(file), &scene, &device, &cpu, &frames)
+            })
+            .with_context(|| files::cannot_write(path))?;
+    }
+    let cpu_ms = cpu.iter().map(CpuTimes::work_ms).collect();
     report::print(&results(options, &stage, &view, &frames, cpu_ms), options.json)
 }
 
 /// The timed frames of a flight.
 pub struct Flown {
     pub frames: Vec<FrameStats>,
-    pub cpu_ms: Vec<f64>,
+    pub cpu: Vec<CpuTimes>,
     picture: Option<Picture>,
+}
+
+/// What to keep of a flight besides its times.
+#[derive(Default)]
+pub struct Keep {
+    saved_frame: Option<u32>,
+    capture: Capture,
 }
 
 pub fn fly(
@@ -50,7 +71,7 @@ pub fn fly(
     view: &mut View,
     settings: Settings,
     frame_count: u32,
-    saved_frame: Option<u32>,
+    Keep { saved_frame, mut capture }: Keep,
 ) -> Result<Flown> {
     let progress = report::progress("timing", frame_count.into());
     // This one makes the pipelines, and sizes the lists for the first pose.
@@ -60,15 +81,15 @@ pub fn fly(
         stage.submit(view, settings, 0)?;
         warm_up_frames += 1;
     }
-    let (mut cpu_ms, mut picture) = (Vec::new(), None);
+    let (mut cpu, mut picture) = (Vec::new(), None);
     for frame in 0..frame_count {
-        cpu_ms.push(stage.submit(view, settings, frame)?.as_secs_f64() * 1e3);
+        cpu.push(capture.around(frame, || stage.submit(view, settings, frame))?);
         if saved_frame == Some(frame) {
             picture = Some(stage.headless.read(view)?);
         }
         progress.inc(1);
     }
-    Ok(Flown { frames: stage.headless.finish()?.split_off(warm_up_frames), cpu_ms, picture })
+    Ok(Flown { frames: stage.headless.finish()?.split_off(warm_up_frames), cpu, picture })
 }
 
 fn results(
@@ -118,14 +139,7 @@ fn summary(mut values: Vec<f64>) -> Value {
 
 /// Each pass's mean milliseconds a frame, both phases together, in the order they first run.
 fn mean_passes(frames: &[FrameStats]) -> Value {
-    let mut totals: Vec<(&str, f64)> = Vec::new();
-    for &(name, ms) in frames.iter().flat_map(|frame| &frame.passes) {
-        match totals.iter_mut().find(|(known, _)| *known == name) {
-            Some((_, total)) => *total += ms,
-            None => totals.push((name, ms)),
-        }
-    }
-    totals
+    report::pass_totals(frames)
         .into_iter()
         .map(|(name, total)| (name.into(), rounded(total / frames.len() as f64).into()))
         .collect::<Map<_, _>>()

@@ -5,10 +5,10 @@ use cullet::renderer::{Counts, Culls, FrameStats, Picture, Raster, Settings, Vie
 use serde_json::{Value, json};
 
 use crate::args::Options;
-use crate::bench::fly;
+use crate::bench::{Keep, fly};
 use crate::flight::Flight;
 use crate::report::{self, rounded};
-use crate::stage::Stage;
+use crate::stage::{CpuTimes, Stage};
 
 /// Each technique with only a frustum cull beside it, then all the default ones together.
 const TECHNIQUES: [&str; 11] = [
@@ -37,7 +37,8 @@ pub fn run(options: &Options) -> Result<()> {
         if settings.culls.pvs && stage.scene.pvs().is_none() {
             continue;
         }
-        let flown = fly(&mut stage, &mut View::new(options.size), settings, frame_count, None)?;
+        let flown =
+            fly(&mut stage, &mut View::new(options.size), settings, frame_count, Keep::default())?;
         let (overdraw, wrong_pixels) = check_pictures(&mut stage, options, settings, &unculled)?;
         let mut counts = Counts::default();
         flown.frames.iter().for_each(|frame| counts += frame.counts);
@@ -47,7 +48,7 @@ pub fn run(options: &Options) -> Result<()> {
         let is_whole = !flown.frames.iter().any(FrameStats::lost_geometry);
         rows.push(json!({
             "cull": name,
-            "cpu_ms": rounded(mean(flown.cpu_ms.iter().sum())),
+            "cpu_ms": rounded(mean(flown.cpu.iter().map(CpuTimes::work_ms).sum())),
             "gpu_ms": is_whole.then(|| rounded(mean(flown.frames.iter().map(FrameStats::gpu_ms).sum()))),
             "instances": left(counts.instances.kept()),
             "clusters": left(counts.clusters.kept()),

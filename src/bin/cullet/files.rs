@@ -17,8 +17,8 @@ impl Files {
         self.output.is_some() || self.depth.is_some()
     }
 
-    pub fn check(&self, options: &Options) -> Result<()> {
-        check_outputs(Some(&options.scene), [&self.output, &self.depth].into_iter().flatten())
+    pub fn check(&self, options: &Options, trace: Option<&PathBuf>) -> Result<()> {
+        check_outputs(Some(&options.scene), self.output.iter().chain(&self.depth).chain(trace))
     }
 
     pub fn save(&self, picture: &Picture) -> Result<()> {
@@ -57,11 +57,11 @@ pub fn check_outputs<'a>(
     Ok(())
 }
 
-fn cannot_write(path: &Path) -> String {
+pub fn cannot_write(path: &Path) -> String {
     format!("cannot write {}", path.display())
 }
 
-fn png(picture: &Picture) -> Result<Vec<u8>> {
+pub fn png(picture: &Picture) -> Result<Vec<u8>> {
     let rgb: Vec<_> = picture.color.iter().map(|&[r, g, b, _]| [r, g, b]).collect();
     let mut bytes = Vec::new();
     let encoder =

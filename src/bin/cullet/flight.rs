@@ -83,6 +83,22 @@ fn overridden(options: &Options, base: Projection) -> Projection {
     }
 }
 
+/// A middle and a radius above 0, even for an empty box.
+pub fn sphere_around(bounds: Aabb) -> (DVec3, f64) {
+    let has_size = !bounds.is_empty() && bounds.half_extent().length() > 0.0;
+    if has_size { (bounds.center(), bounds.half_extent().length()) } else { (DVec3::ZERO, 1.0) }
+}
+
+/// From how many of its radii away a sphere fits in the picture.
+pub fn radii_to_fit(lens: Lens, aspect: f64) -> f64 {
+    match lens {
+        Lens::Perspective { fov_y_radians } => {
+            ((f64::from(fov_y_radians) * 0.5).tan() * aspect.min(1.0)).atan().sin().recip()
+        }
+        Lens::Orthographic { .. } => 2.0,
+    }
+}
+
 /// A camera that the file did not place.
 struct Framing {
     eye: Option<DVec3>,
@@ -94,10 +110,8 @@ struct Framing {
 
 impl Framing {
     fn new(options: &Options, in_file: &[Camera], bounds: Aabb) -> Self {
-        let has_size = !bounds.is_empty() && bounds.half_extent().length() > 0.0;
-        let middle = if has_size { bounds.center() } else { DVec3::ZERO };
+        let (middle, radius) = sphere_around(bounds);
         let target = options.target.unwrap_or(middle);
-        let radius = if has_size { bounds.half_extent().length() } else { 1.0 };
 
         // Reversed float depth loses nothing to a close near plane.
         let to_target =
@@ -117,13 +131,8 @@ impl Framing {
             projection.near = near;
         }
 
-        let narrower_side = (f64::from(options.size.x) / f64::from(options.size.y)).min(1.0);
-        let radii = match projection.lens {
-            Lens::Perspective { fov_y_radians } => {
-                ((f64::from(fov_y_radians) * 0.5).tan() * narrower_side).atan().sin().recip()
-            }
-            Lens::Orthographic { .. } => 2.0,
-        };
+        let aspect = f64::from(options.size.x) / f64::from(options.size.y);
+        let radii = radii_to_fit(projection.lens, aspect);
         let offset = TOWARDS_DEFAULT_EYE.normalize() * (radius + target.distance(middle)) * radii;
         Self { eye: options.eye, target, offset, projection }
     }

@@ -4,12 +4,14 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use cullet::ash::vk::PhysicalDeviceType;
 use cullet::baked::{self, Baked};
 use cullet::gpu::Capabilities;
+use cullet::renderer::Show;
 use cullet::scene::{SourceScene, demo};
 
+use crate::args::Options;
 use crate::report;
 
 pub const DEMO: &str = "demo";
@@ -57,12 +59,26 @@ pub fn open_aloud(path: &Path) -> Result<Content> {
     Ok(content)
 }
 
+pub fn is_software(device: &Capabilities) -> bool {
+    device.device_type == PhysicalDeviceType::CPU
+}
+
 pub fn demo_scale(device: &Capabilities) -> demo::Scale {
-    let is_software = device.device_type == PhysicalDeviceType::CPU;
-    if is_software { demo::Scale::Small } else { demo::Scale::Full }
+    if is_software(device) { demo::Scale::Small } else { demo::Scale::Full }
 }
 
 impl Content {
+    /// Fails if the options need a PVS that this does not have.
+    pub fn check_pvs(&self, options: &Options) -> Result<()> {
+        let has_pvs = matches!(self, Self::Baked(baked) if baked.pvs.is_some());
+        ensure!(
+            has_pvs || !(options.cull.pvs || options.view == Show::PvsCells),
+            "{}: it has no PVS; `cullet bake --pvs` makes a file that has one",
+            options.scene.display()
+        );
+        Ok(())
+    }
+
     /// `progress` is called from any thread with the share of the work just finished.
     pub fn build(self, scale: demo::Scale, progress: &(dyn Fn(f32) + Sync)) -> Result<Baked> {
         Ok(match self {

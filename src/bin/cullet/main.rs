@@ -3,6 +3,7 @@
 mod args;
 mod bake;
 mod bench;
+mod capture;
 mod compare;
 mod files;
 mod flight;
@@ -11,17 +12,19 @@ mod load;
 mod render;
 mod report;
 mod stage;
+mod trace;
 mod verify;
+#[cfg(feature = "viewer")]
+mod viewer;
 
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use clap::Parser;
 
 use args::{BadUsage, Cli, Command};
 
 fn main() -> ExitCode {
-    let result = run(Cli::parse().command);
+    let result = run(Cli::read().command);
     let Err(error) = result else { return ExitCode::SUCCESS };
     report::say(&format!("error: {error:#}"));
     ExitCode::from(if error.is::<BadUsage>() { 2 } else { 1 })
@@ -31,9 +34,11 @@ fn run(command: Command) -> Result<()> {
     // Left to itself, rayon panics where it cannot have its threads.
     rayon::ThreadPoolBuilder::new().build_global().context("cannot start threads")?;
     match command {
-        Command::Render { options, files } => render::run(&options, &files),
+        #[cfg(feature = "viewer")]
+        Command::View { options, window } => viewer::run(options, window),
+        Command::Render { options, files, capture } => render::run(&options, &files, capture),
         Command::Bench { options, compare: true, .. } => compare::run(&options),
-        Command::Bench { options, files, .. } => bench::run(&options, &files),
+        Command::Bench { options, files, profile, .. } => bench::run(&options, &files, &profile),
         Command::Verify { options, lod_frames } => verify::run(&options, lod_frames),
         Command::Info { options } => info::run(&options),
         Command::Bake(options) => bake::run(&options),

@@ -4,18 +4,27 @@ use anyhow::Result;
 use cullet::renderer::View;
 use serde_json::json;
 
-use crate::args::{Files, Options};
+use crate::args::{BadUsage, Files, Options};
+use crate::capture::Capture;
 use crate::flight::Flight;
 use crate::report;
 use crate::stage::Stage;
 
-pub fn run(options: &Options, files: &Files) -> Result<()> {
-    files.check(options)?;
+pub fn run(options: &Options, files: &Files, captured: Option<u32>) -> Result<()> {
+    files.check(options, None)?;
+    let frame = options.frame.or(captured).unwrap_or(0);
+    if captured.is_some_and(|captured| captured != frame) {
+        return Err(BadUsage("--capture and --frame name different frames".into()).into());
+    }
+    let mut capture = Capture::of(captured)?;
     let mut stage = Stage::new(options, Flight::as_given)?;
-    let frame = options.frame.unwrap_or(0);
 
-    let mut view = View::new(options.size);
-    let outcome = stage.draw_with_history(&mut view, options.settings(), frame)?;
+    let (mut view, settings) = (View::new(options.size), options.settings());
+    let progress = report::progress("drawing", 2);
+    stage.draw_history(&mut view, settings, frame)?;
+    progress.inc(1);
+    let outcome = capture.around(frame, || stage.draw(&mut view, settings, frame))?;
+    drop(progress);
     files.save(&stage.headless.read(&view)?)?;
 
     let results = json!({

@@ -5,20 +5,25 @@ use std::time::Duration;
 
 use anyhow::Result;
 use cullet::glam::UVec2;
-use cullet::renderer::{Counts, CpuCull, Funnel};
+use cullet::renderer::{Counts, CpuCull, FrameStats, Funnel};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde_json::{Value, json};
 
 /// How often progress is logged where no bar can be drawn.
 const LOG_INTERVAL: Duration = Duration::from_secs(5);
 
-/// Prints to stderr. Names from files and paths cannot reach the terminal as control codes.
-pub fn say(message: &str) {
+/// Spells out control codes, so that names from files and paths stay text. Line breaks stay.
+pub fn printable(text: &str) -> String {
     let shown = |c: char| {
         if c.is_control() && c != '\n' { c.escape_default().collect() } else { String::from(c) }
     };
+    text.chars().map(shown).collect()
+}
+
+/// Prints to stderr.
+pub fn say(message: &str) {
     // With no stderr there is nobody to tell.
-    let _ = writeln!(io::stderr(), "{}", message.chars().map(shown).collect::<String>());
+    let _ = writeln!(io::stderr(), "{}", printable(message));
 }
 
 /// A bar on a terminal, and a line now and then in a log. It ends when dropped.
@@ -67,7 +72,7 @@ pub fn print_table(rows: &[Value]) -> Result<()> {
     write_out(&(line(&|key| key.into()) + &line(&|key| "-".repeat(width(key))) + &body))
 }
 
-fn write_out(text: &str) -> Result<()> {
+pub fn write_out(text: &str) -> Result<()> {
     match io::stdout().write_all(text.as_bytes()) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
         _ => Ok(()),
@@ -100,6 +105,20 @@ fn on_one_line(value: &Value) -> String {
         ),
         other => other.to_string(),
     }
+}
+
+/// Each pass's milliseconds in all `frames` and both phases together, in the order they first run.
+pub fn pass_totals<'a>(
+    frames: impl IntoIterator<Item = &'a FrameStats>,
+) -> Vec<(&'static str, f64)> {
+    let mut totals: Vec<(&str, f64)> = Vec::new();
+    for &(name, ms) in frames.into_iter().flat_map(|frame| &frame.passes) {
+        match totals.iter_mut().find(|(known, _)| *known == name) {
+            Some((_, total)) => *total += ms,
+            None => totals.push((name, ms)),
+        }
+    }
+    totals
 }
 
 /// Rounds to the nearest tenth of a microsecond, for times in milliseconds.

@@ -1,18 +1,18 @@
 //! Gets a scene from the command line onto a device.
 
-use std::time::{Duration, Instant};
+use std::sync::mpsc;
+use std::time::Instant;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use cullet::baked::Baked;
-use cullet::headless::{DeviceOptions, Headless, Outcome};
+use cullet::headless::{Adapter, Headless, Outcome};
 use cullet::math::{Aabb, Camera};
-use cullet::renderer::{GpuScene, Settings, Shot, Show, View};
+use cullet::renderer::{GpuScene, Raster, Settings, Shot, View};
 use cullet::scene::{Animation, FRAMES_PER_SECOND, demo};
 
 use crate::args::{BadUsage, Options};
 use crate::flight::Flight;
 use crate::load::{self, Content};
-use crate::report;
 
 /// Frames drawn before a wanted one, so that its occlusion history is a live camera's.
 const HISTORY_FRAMES: u32 = 2;
@@ -26,33 +26,49 @@ pub struct Stage {
     pub source_triangles: u64,
 }
 
+/// When each step of a submitted frame ended.
+pub struct CpuTimes {
+    pub began: Instant,
+    pub had_room: Instant,
+    pub posed: Instant,
+    pub recorded: Instant,
+    pub submitted: Instant,
+}
+
+impl CpuTimes {
+    /// Posing and recording, without waiting or submitting.
+    pub fn work_ms(&self) -> f64 {
+        (self.recorded - self.had_room).as_secs_f64() * 1e3
+    }
+}
+
 impl Stage {
     pub fn new(
         options: &Options,
         fly: fn(&Options, &[Camera], Aabb) -> Result<Flight, BadUsage>,
     ) -> Result<Self> {
-        let device = DeviceOptions {
-            device: options.device.clone(),
-            validate: options.validate,
-            restrict: None,
-        };
         // A bad file is reported without waiting for a driver, or needing one.
         let (content, name) = (load::open_aloud(&options.scene)?, options.scene.display());
-        let has_pvs = matches!(&content, Content::Baked(baked) if baked.pvs.is_some());
-        ensure!(
-            has_pvs || !(options.cull.pvs || options.view == Show::PvsCells),
-            "{name}: it has no PVS; `cullet bake --pvs` makes a file that has one"
-        );
+        content.check_pvs(options)?;
         let (mut headless, Baked { mut scene, source, pvs }) = std::thread::scope(|scope| {
-            let opening = scope.spawn(|| Headless::new(&device));
-            let opened = || opening.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-            if let Content::Demo = content {
-                let headless = opened()?;
-                let scale = load::demo_scale(headless.gpu().capabilities());
-                return anyhow::Ok((headless, content.build_aloud(scale)?));
-            }
-            let baked = content.build_aloud(demo::Scale::Full)?;
-            Ok((opened()?, baked))
+            let (tell_scale, scale) = mpsc::channel();
+            let opening = scope.spawn(move || {
+                let adapter = Adapter::choose(&options.device_options())?;
+                // Only the demo listens.
+                let _ = tell_scale.send(load::demo_scale(adapter.capabilities()));
+                let mut headless = Headless::open(adapter)?;
+                if options.raster == Raster::Auto {
+                    headless.calibrate()?;
+                }
+                anyhow::Ok(headless)
+            });
+            let scale = match content {
+                Content::Demo => scale.recv(),
+                _ => Ok(demo::Scale::Full),
+            };
+            let baked = scale.map(|scale| content.build_aloud(scale));
+            let opened = opening.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+            anyhow::Ok((opened?, baked??))
         })?;
         let flight = fly(options, &scene.flight, source.bounds)?;
         let mut uploaded = headless.upload(&scene).with_context(|| name.to_string())?;
@@ -64,16 +80,15 @@ impl Stage {
         Ok(Self { headless, scene: uploaded, flight, animation, source_triangles })
     }
 
-    /// Puts the instances that move where they are in `frame`, and returns how long that took.
-    pub fn pose(&mut self, frame: u32) -> Result<Duration> {
-        let start = Instant::now();
+    /// Puts the instances that move where they are in `frame`.
+    pub fn pose(&mut self, frame: u32) -> Result<()> {
         if !self.animation.riders().is_empty() {
             let poses = self.animation.poses(f64::from(frame) / f64::from(FRAMES_PER_SECOND));
             self.scene
                 .move_instances(&poses)
                 .with_context(|| format!("the animation's frame {frame}"))?;
         }
-        Ok(start.elapsed())
+        Ok(())
     }
 
     /// The device, and the shot of a frame that has been posed.
@@ -90,11 +105,15 @@ impl Stage {
         Ok(headless.draw(view, &shot)?)
     }
 
-    /// Submits a frame without waiting for it, and returns the CPU's time for it.
-    pub fn submit(&mut self, view: &mut View, settings: Settings, frame: u32) -> Result<Duration> {
-        let posing = self.pose(frame)?;
-        let (headless, shot) = self.shot(settings, frame);
-        Ok(posing + headless.submit(view, &shot)?)
+    /// Submits a frame without waiting for it.
+    pub fn submit(&mut self, view: &mut View, settings: Settings, frame: u32) -> Result<CpuTimes> {
+        let began = Instant::now();
+        self.headless.wait_for_room()?;
+        let had_room = Instant::now();
+        self.pose(frame)?;
+        let (posed, (headless, shot)) = (Instant::now(), self.shot(settings, frame));
+        let recorded = posed + headless.submit(view, &shot)?;
+        Ok(CpuTimes { began, had_room, posed, recorded, submitted: Instant::now() })
     }
 
     /// Draws the frames that lead up to `frame`.
@@ -110,9 +129,7 @@ impl Stage {
         settings: Settings,
         frame: u32,
     ) -> Result<Outcome> {
-        let progress = report::progress("drawing", 2);
         self.draw_history(view, settings, frame)?;
-        progress.inc(1);
         self.draw(view, settings, frame)
     }
 
