@@ -1,8 +1,10 @@
 //! The command line's contract.
 
+use std::fs;
 use std::path::Path;
+use std::process::{Command, Output};
 
-use serde_json::json;
+use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use crate::fixture::*;
@@ -115,6 +117,89 @@ fn bench_reports_every_frame_and_saves_the_one_that_render_draws() {
 }
 
 #[test]
+fn a_trace_has_each_frames_spans_in_order_on_both_tracks() {
+    let (folder, scene) = (scenes(), "it's 100% {flown}.glb");
+    fs::rename(folder.path().join("flown.glb"), folder.path().join(scene)).unwrap();
+    let report =
+        results(cullet(folder.path(), "bench", scene, "--size 32x32 --frames 4 --trace out.json"));
+    let trace: Value =
+        serde_json::from_slice(&fs::read(folder.path().join("out.json")).unwrap()).unwrap();
+    let events = trace["traceEvents"].as_array().unwrap();
+    assert_eq!(events[0]["args"]["name"], format!("cullet bench {scene}"));
+
+    let spans = |track: u32, name: &str| -> Vec<[f64; 2]> {
+        let named = events.iter().filter(|event| event["tid"] == track && event["name"] == name);
+        let times = named.map(|event| ["ts", "dur"].map(|key| event[key].as_f64().unwrap()));
+        times.map(|[start, length]| [start, start + length]).collect()
+    };
+    let (recordings, mut gpu_us) = (spans(1, "record"), 0.0);
+    assert_eq!(recordings.len(), 4);
+    for (frame, [_, recorded]) in recordings.into_iter().enumerate() {
+        let [start, end] = spans(2, &format!("frame {frame}"))[0];
+        assert!(recorded <= start + 1.0);
+        assert!(spans(2, "cull_clusters").iter().any(|pass| start <= pass[0] && pass[1] <= end));
+        gpu_us += end - start;
+    }
+    assert!((gpu_us / 4e3 - report["gpu_ms"]["mean"].as_f64().unwrap()).abs() < 1e-3);
+}
+
+/// Runs `cullet bake`, which takes none of the options for a device.
+fn bake(folder: &Path, arguments: &str) -> Output {
+    let mut cullet = Command::new(env!("CARGO_BIN_EXE_cullet"));
+    cullet.current_dir(folder).args(["bake", "--json"]).args(arguments.split(' ')).output().unwrap()
+}
+
+#[test]
+fn a_baked_scene_counts_and_draws_as_its_source_does() {
+    let folder = scenes();
+    let baked = results(bake(folder.path(), "flown.glb -o flown.cullet"));
+    assert_eq!(baked["bytes"], fs::metadata(folder.path().join("flown.cullet")).unwrap().len());
+    let [source, baked] = ["flown.glb", "flown.cullet"].map(|scene| {
+        let options = "--size 64x48 --frame 20 -o out.png --depth out.exr";
+        let drawn = results(cullet(folder.path(), "render", scene, options));
+        assert_eq!(drawn["counts"]["triangles_rasterized"], 1);
+        let files = ["out.png", "out.exr"].map(|name| fs::read(folder.path().join(name)).unwrap());
+        (results(cullet(folder.path(), "info", scene, "")), files)
+    });
+    assert!(source == baked, "{} against {}", source.0, baked.0);
+}
+
+#[test]
+fn a_failed_bake_leaves_the_old_file_and_nothing_else() {
+    let folder = scenes();
+    write(folder.path(), "bad.glb", b"glTF");
+    let old = write(folder.path(), "old.cullet", "old");
+    for (arguments, code) in [
+        ("bad.glb -o old.cullet", 1),
+        ("still.glb -o old.cullet --pvs --pvs-region -9,-9,-9:9,9,9 --pvs-cell 1e-9", 1),
+        ("still.glb -o still.glb", 2),
+    ] {
+        assert_eq!(bake(folder.path(), arguments).status.code(), Some(code), "{arguments}");
+    }
+    assert_eq!(fs::read(old).unwrap(), b"old");
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 4);
+}
+
+#[test]
+fn the_pvs_cull_needs_a_pvs_and_then_changes_nothing() {
+    let folder = scenes();
+    results(bake(folder.path(), "flown.glb -o flown.cullet"));
+    let options = "--size 32x32 --frames 2 --lod-frames 0 --cull default,pvs";
+    for scene in ["flown.glb", "flown.cullet"] {
+        let output = cullet(folder.path(), "verify", scene, options);
+        let message = String::from_utf8_lossy(&output.stderr);
+        assert!(output.status.code() == Some(1) && message.contains("bake --pvs"), "{message}");
+    }
+
+    let add_pvs = "flown.cullet -o flown.cullet --pvs --pvs-region 0,0,1:1,1,3 --pvs-cell 1";
+    let cells = results(bake(folder.path(), add_pvs))["pvs_cells"].clone();
+    assert!(cells.as_u64().unwrap() > 0);
+    assert_eq!(results(cullet(folder.path(), "info", "flown.cullet", ""))["pvs_cells"], cells);
+    let report = results(cullet(folder.path(), "verify", "flown.cullet", options));
+    assert_eq!((&report["passed"], &report["pvs"]["missed_pixels"]), (&json!(true), &json!(0)));
+}
+
+#[test]
 fn compare_has_a_row_for_each_technique() {
     let report =
         results(cullet(scenes().path(), "bench", "flown.glb", "--compare --size 32x32 --frames 3"));
@@ -168,6 +253,10 @@ fn bad_usage_exits_2_and_bad_input_1_and_neither_destroys_anything() {
         ("render", "still.glb", "-o out.png --near 5 --far 1", 2, "far plane"),
         ("render", "still.glb", "-o ./still.glb", 2, "written over"),
         ("bench", "flown.glb", "--frame 61", 2, "--frame 61"),
+        ("bench", "flown.glb", "--trace flown.glb", 2, "written over"),
+        ("bench", "flown.glb", "--trace out.png -o out.png", 2, "written over"),
+        ("render", "still.glb", "-o out.png --capture 1 --frame 2", 2, "--capture"),
+        ("render", "still.glb", "-o out.png --capture 1", 1, "renderdoccmd capture"),
         ("render", "still.glb", "-o nowhere/out.png", 1, "nowhere/out.png"),
         ("render", "still.glb", "-o out.png --device nonesuch", 1, "llvmpipe"),
         ("verify", "gone.glb", "", 1, "gone.glb"),
@@ -182,6 +271,6 @@ fn bad_usage_exits_2_and_bad_input_1_and_neither_destroys_anything() {
             "{options}: {message}"
         );
     }
-    assert_eq!(std::fs::read(folder.path().join("still.glb")).unwrap(), Gltf::triangle().binary());
+    assert_eq!(fs::read(folder.path().join("still.glb")).unwrap(), Gltf::triangle().binary());
     assert!(!folder.path().join("out.png").exists());
 }

@@ -6,17 +6,18 @@ use std::time::Instant;
 use anyhow::Result;
 use cullet::glam::UVec2;
 use cullet::headless::Adapter;
-use cullet::renderer::{Readback, Recording, Renderer, Shot, View};
+use cullet::renderer::{DrawMarkers, Readback, Recording, Renderer, Shot, View};
 use serde_json::json;
 use winit::dpi::LogicalSize;
 use winit::event::WindowEvent;
 use winit::event_loop::ActiveEventLoop;
 use winit::window::Window;
 
+use super::canvas::{Canvas, Drawn};
 use super::loader::{Destination, Loader};
 use super::notices::Kind;
 use super::overlay::Overlay;
-use super::screen::{Canvas, Drawn, Screen};
+use super::screen::Screen;
 use super::session::{Session, Wishes, remember};
 use super::swapchain::Surface;
 use super::{screenshot, ui};
@@ -29,7 +30,7 @@ const LONGEST_STEP_SECONDS: f64 = 0.5;
 
 pub enum Next {
     Draw,
-    /// The window cannot be drawn to just now.
+    /// The window cannot be drawn to just now, or the processor has better things to do.
     Rest,
     Quit,
 }
@@ -148,7 +149,12 @@ impl Viewer {
 
         self.frame_count = self.frame_count.saturating_add(has_scene.into());
         let is_done = self.session.options.frames == Some(self.frame_count);
-        Ok(if wishes.quit || is_done { Next::Quit } else { Next::Draw })
+        let would_slow_loading = !has_scene && load::is_software(&self.session.device);
+        Ok(match wishes.quit || is_done {
+            true => Next::Quit,
+            false if would_slow_loading => Next::Rest,
+            false => Next::Draw,
+        })
     }
 
     /// A scene that cannot be drawn is reported, and leaves the window and its panel up.
@@ -251,10 +257,12 @@ unsafe fn record(
 ) -> cullet::Result<Option<Drawn>> {
     let Some(exhibit) = &mut session.exhibit else { return Ok(None) };
     let (camera, settings) = (exhibit.pilot.camera, session.settings);
+    // With frozen culling, most would float over things that are not drawn.
+    let markers = if settings.frozen.is_some() { DrawMarkers::None } else { session.markers };
     // SAFETY: the caller's contract.
     unsafe {
         renderer.record(recording, view, &Shot { scene: &exhibit.scene, camera, settings })?;
-        exhibit.markers.record(renderer, recording, view, &camera, session.markers)?;
+        exhibit.markers.record(renderer, recording, view, &camera, markers)?;
     }
     Ok(view.images().map(|images| Drawn { image: images.color, size: view.size }))
 }

@@ -4,6 +4,7 @@
 //! the `pilot`'s camera, and hands the picture and the `overlay` to the `screen`.
 
 mod actions;
+mod canvas;
 mod command_line;
 mod exhibit;
 mod frame;
@@ -34,8 +35,8 @@ use frame::{Next, Viewer};
 
 /// How many pixels may be drawn along each pixel of the window.
 pub const SCALES: RangeInclusive<f32> = 0.1..=2.0;
-/// How often a window that cannot be drawn to is tried again.
-const HIDDEN_INTERVAL: Duration = Duration::from_millis(100);
+/// How long [`Next::Rest`] waits.
+const REST_INTERVAL: Duration = Duration::from_millis(100);
 
 pub fn run(options: Options, window: args::Window) -> Result<()> {
     // winit's own message is a path in its sources.
@@ -65,7 +66,7 @@ impl App {
                 self.viewer.iter().for_each(Viewer::request_redraw);
             }
             Ok(Next::Rest) => {
-                event_loop.set_control_flow(ControlFlow::wait_duration(HIDDEN_INTERVAL))
+                event_loop.set_control_flow(ControlFlow::wait_duration(REST_INTERVAL))
             }
             Ok(Next::Quit) | Err(_) => {
                 // Now, so that no queued event draws again, and the display is still connected.

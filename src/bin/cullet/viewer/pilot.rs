@@ -142,8 +142,8 @@ impl Pilot {
         self.focus_from(frozen.eye);
         let reach = (2.0 * self.focus).min(self.focus + self.radius);
         let heading = DQuat::from_rotation_y(angles(&frozen).x);
-        let eye = frozen.eye + heading * DVec3::new(0.55, 0.75, 0.5) * reach;
-        let target = frozen.eye + frozen.forward() * (0.25 * reach);
+        let eye = frozen.eye + heading * DVec3::new(0.5, 0.7, 0.65) * reach;
+        let target = frozen.eye + frozen.forward() * (0.5 * reach);
         self.glide_to_see(eye, target, frozen.projection.lens);
     }
 

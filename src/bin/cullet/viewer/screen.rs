@@ -9,12 +9,11 @@ use cullet::headless::{Device, Queue, Submission};
 use cullet::renderer::Recording;
 use winit::window::Window;
 
-use super::swapchain::{self, Surface, SwapImage, Swapchain, WHOLE_IMAGE, Wanted, extent};
+use super::canvas::{Canvas, Drawn};
+use super::swapchain::{self, Surface, Swapchain, Wanted};
 
 /// A compositor may keep a hidden window's images for as long as it likes.
 const LONGEST_ACQUIRE: Duration = Duration::from_millis(100);
-const BACKDROP: [f32; 4] = [0.07, 0.08, 0.1, 1.0];
-const LABEL_COLOR: [f32; 4] = [0.7, 0.4, 0.9, 1.0];
 
 pub struct Screen {
     swapchain: Option<Swapchain>,
@@ -25,19 +24,6 @@ pub struct Screen {
     acquired: Vec<vk::Semaphore>,
     is_out_of_date: bool,
     pub is_covered: bool,
-}
-
-/// An image of the window, which must be presented.
-pub struct Canvas {
-    index: u32,
-    image: SwapImage,
-    pub size: UVec2,
-}
-
-/// A finished picture, in the general layout.
-pub struct Drawn {
-    pub image: vk::Image,
-    pub size: UVec2,
 }
 
 impl Screen {
@@ -78,19 +64,37 @@ impl Screen {
         Ok(self.queue.wait_for_all()?)
     }
 
+    fn window_size(&self) -> UVec2 {
+        <[u32; 2]>::from(self.window().inner_size()).into()
+    }
+
+    fn remake_swapchain(&mut self, wanted: Wanted) -> Result<()> {
+        self.wait_until_idle()?;
+        self.surface.instance.check_validation()?;
+        let old = self.swapchain.take();
+        self.swapchain = Swapchain::new(self.device(), &self.surface, self.format, wanted, old)?;
+        match self.surface.instance.check_validation() {
+            // The layers ask the surface for its size again, and no program can keep the user from
+            // resizing it in between. The next frame makes another swapchain.
+            Err(cullet::Error::Validation(text))
+                if text.contains("imageExtent") && self.window_size() != wanted.window_size =>
+            {
+                Ok(())
+            }
+            other => Ok(other?),
+        }
+    }
+
     /// Waits for a frame's turn. `None` if the window cannot be drawn to just now.
     pub fn acquire(&mut self, vsync: bool) -> Result<Option<Canvas>> {
-        let window_size = UVec2::from(<[u32; 2]>::from(self.window().inner_size()));
+        let window_size = self.window_size();
         let is_minimised = self.window().is_minimized() == Some(true);
         if self.is_covered || is_minimised || window_size.min_element() == 0 {
             return Ok(None);
         }
         let wanted = Wanted { window_size, vsync };
         if self.is_out_of_date || self.swapchain.as_ref().is_none_or(|old| old.wanted != wanted) {
-            self.wait_until_idle()?;
-            let old = self.swapchain.take();
-            self.swapchain =
-                Swapchain::new(self.device(), &self.surface, self.format, wanted, old)?;
+            self.remake_swapchain(wanted)?;
         }
         let Some(swapchain) = &self.swapchain else { return Ok(None) };
         self.queue.wait_until_in_flight(self.acquired.len() as u64 - 1)?;
@@ -128,11 +132,7 @@ impl Screen {
         let record = |recording: Recording| {
             let (picture, commands) = (scene(recording), recording.command_buffer);
             // SAFETY: the commands are recording, and wait until the canvas has been acquired.
-            Ok(unsafe {
-                device.labelled(commands, c"window", LABEL_COLOR, || {
-                    canvas.paint(&device, commands, picture, overlay)
-                })
-            })
+            Ok(unsafe { canvas.paint(&device, commands, picture, overlay) })
         };
         // SAFETY: acquiring signals the first semaphore, and shows that the second is free.
         let painted = unsafe { self.queue.submit_as(submission, record)? };
@@ -166,85 +166,5 @@ impl Drop for Screen {
             // SAFETY: the device is idle.
             unsafe { self.device().raw().destroy_semaphore(semaphore, None) };
         }
-    }
-}
-
-impl Canvas {
-    /// # Safety
-    /// `commands` is recording, and runs once the canvas has been acquired.
-    unsafe fn paint(
-        &self,
-        device: &Device,
-        commands: vk::CommandBuffer,
-        picture: Option<Drawn>,
-        overlay: impl FnOnce(vk::CommandBuffer) -> Result<()>,
-    ) -> Result<()> {
-        use vk::ImageLayout as Layout;
-        let (raw, SwapImage { image, view, .. }) = (device.raw(), self.image);
-        let mut layout = Layout::UNDEFINED;
-        let mut change_to = |next| {
-            let barrier = [vk::ImageMemoryBarrier2::default()
-                .src_stage_mask(vk::PipelineStageFlags2::ALL_COMMANDS)
-                .src_access_mask(vk::AccessFlags2::MEMORY_WRITE)
-                .dst_stage_mask(vk::PipelineStageFlags2::ALL_COMMANDS)
-                .dst_access_mask(vk::AccessFlags2::MEMORY_READ | vk::AccessFlags2::MEMORY_WRITE)
-                .old_layout(std::mem::replace(&mut layout, next))
-                .new_layout(next)
-                .image(image)
-                .subresource_range(WHOLE_IMAGE)];
-            let info = vk::DependencyInfo::default().image_memory_barriers(&barrier);
-            // SAFETY: the caller's contract.
-            unsafe { raw.cmd_pipeline_barrier2(commands, &info) };
-            next
-        };
-
-        if let Some(picture) = &picture {
-            let corners = |size: UVec2| {
-                [vk::Offset3D::default(), vk::Offset3D { x: size.x as i32, y: size.y as i32, z: 1 }]
-            };
-            let layers = vk::ImageSubresourceLayers::default()
-                .aspect_mask(vk::ImageAspectFlags::COLOR)
-                .layer_count(1);
-            let whole = [vk::ImageBlit::default()
-                .src_subresource(layers)
-                .src_offsets(corners(picture.size))
-                .dst_subresource(layers)
-                .dst_offsets(corners(self.size))];
-            let (to, filter) = (change_to(Layout::TRANSFER_DST_OPTIMAL), vk::Filter::LINEAR);
-            // SAFETY: the caller's contract, and every device can blit between these formats.
-            unsafe {
-                raw.cmd_blit_image(
-                    commands,
-                    picture.image,
-                    Layout::GENERAL,
-                    image,
-                    to,
-                    &whole,
-                    filter,
-                )
-            };
-        }
-        let load = picture.map_or(vk::AttachmentLoadOp::CLEAR, |_| vk::AttachmentLoadOp::LOAD);
-        let attachment = [vk::RenderingAttachmentInfo::default()
-            .image_view(view)
-            .image_layout(change_to(Layout::COLOR_ATTACHMENT_OPTIMAL))
-            .load_op(load)
-            .store_op(vk::AttachmentStoreOp::STORE)
-            .clear_value(vk::ClearValue { color: vk::ClearColorValue { float32: BACKDROP } })];
-        let info = vk::RenderingInfo::default()
-            .render_area(extent(self.size).into())
-            .layer_count(1)
-            .color_attachments(&attachment);
-        // SAFETY: the caller's contract.
-        let result = unsafe {
-            device.labelled(commands, c"panel", LABEL_COLOR, || {
-                raw.cmd_begin_rendering(commands, &info);
-                let result = overlay(commands);
-                raw.cmd_end_rendering(commands);
-                result
-            })
-        };
-        change_to(Layout::PRESENT_SRC_KHR);
-        result
     }
 }

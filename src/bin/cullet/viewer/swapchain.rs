@@ -50,11 +50,11 @@ impl Surface {
             self.functions.get_physical_device_surface_formats(device.physical(), self.raw)?
         };
         let color_space = vk::ColorSpaceKHR::SRGB_NONLINEAR;
-        [Format::B8G8R8A8_UNORM, Format::R8G8B8A8_UNORM, Format::A2B10G10R10_UNORM_PACK32]
+        [Format::B8G8R8A8_UNORM, Format::R8G8B8A8_UNORM]
             .map(|format| vk::SurfaceFormatKHR { format, color_space })
             .into_iter()
             .find(|format| offered.contains(format))
-            .context("the window has no UNORM colour format")
+            .context("the window has no 8-bit UNORM colour format")
     }
 }
 

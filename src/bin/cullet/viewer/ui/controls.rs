@@ -132,7 +132,7 @@ fn drawing(ui: &mut Ui, session: &mut Session) {
     let drawn_by = session.history.frames.back().map(|frame| frame.raster);
     section(ui, &drawn_by.map_or("raster".into(), |raster| format!("raster: {raster}")));
     ui.horizontal_wrapped(|ui| {
-        ui.spacing_mut().button_padding.x = 5.0;
+        ui.spacing_mut().button_padding.x = 4.5;
         for raster in session.rasters() {
             if chip(ui, session.settings.raster == raster, raster.to_string()).clicked() {
                 session.settings.raster = raster;
@@ -166,7 +166,7 @@ fn motion(ui: &mut Ui, session: &mut Session) {
     let Some(exhibit) = &session.exhibit else { return };
     let (mode, has_motion) = (exhibit.pilot.mode, exhibit.has_motion());
     let (flies, moves) = (exhibit.flight_clock.is_playing, exhibit.motion.is_playing);
-    section(ui, &format!("camera: {} a second", three_digits(exhibit.pilot.speed())));
+    section(ui, &format!("camera, speed {}", three_digits(exhibit.pilot.speed())));
     ui.horizontal_wrapped(|ui| {
         for (name, own) in [("fly", Mode::Fly), ("orbit", Mode::Orbit)] {
             if chip(ui, mode == own, name).clicked() && mode != own {

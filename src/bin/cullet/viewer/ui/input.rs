@@ -76,7 +76,9 @@ impl Input {
                 }
                 Event::Key { key, physical_key, repeat: false, modifiers, .. } => {
                     let is_text = is_typing || session.typed_path.is_some();
-                    if (is_text && key != Key::Escape) || modifiers.command || modifiers.alt {
+                    let is_for_text = is_text
+                        && !matches!(key, Key::Escape | Key::F1 | Key::F2 | Key::F3 | Key::F9);
+                    if is_for_text || modifiers.command || modifiers.alt {
                         continue;
                     }
                     let place = physical_key.unwrap_or(key);

@@ -18,7 +18,7 @@ pub use theme::context;
 use super::session::Session;
 use crate::report;
 
-const CARD_WIDTH: f32 = 264.0;
+const CARD_WIDTH: f32 = 272.0;
 const MARGIN: f32 = 12.0;
 /// A narrower window has one card, and not one at each side.
 const TWO_CARDS_WIDTH: f32 = 1000.0;

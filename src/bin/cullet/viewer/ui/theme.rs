@@ -33,8 +33,8 @@ pub fn context() -> Context {
             style.text_styles.insert(kind, FontId::proportional(size));
         }
         style.interaction.selectable_labels = false;
-        style.spacing.item_spacing = vec2(5.0, 5.0);
-        style.spacing.button_padding = vec2(7.0, 2.5);
+        style.spacing.item_spacing = vec2(4.0, 5.0);
+        style.spacing.button_padding = vec2(6.0, 2.5);
         style.spacing.slider_width = 122.0;
         let visuals = &mut style.visuals;
         visuals.override_text_color = Some(TEXT);
@@ -59,9 +59,19 @@ pub fn faint(text: impl Into<String>) -> RichText {
     RichText::new(text).color(FAINT)
 }
 
-pub fn section(ui: &mut Ui, title: &str) {
+fn title(text: &str) -> RichText {
+    faint(text.to_uppercase()).small().extra_letter_spacing(1.2)
+}
+
+pub fn section(ui: &mut Ui, name: &str) {
     ui.add_space(6.0);
-    ui.label(faint(title.to_uppercase()).small().extra_letter_spacing(1.2));
+    ui.label(title(name));
+}
+
+/// A section that a click on its title folds away.
+pub fn foldable(ui: &mut Ui, name: &str, contents: impl FnOnce(&mut Ui)) {
+    ui.add_space(3.0);
+    egui::CollapsingHeader::new(title(name)).default_open(true).show_unindented(ui, contents);
 }
 
 /// A button that stays lit while it is on.

@@ -2,7 +2,7 @@
 
 use egui::{Align2, Color32, FontId, Rect, RichText, Sense, Shape, Ui, pos2, vec2};
 
-use super::theme::{self, faint, row, section};
+use super::theme::{self, faint, foldable, row};
 use super::three_digits;
 use crate::report;
 use crate::viewer::session::{History, KEPT_FRAMES};
@@ -11,6 +11,11 @@ use crate::viewer::session::{History, KEPT_FRAMES};
 const STEADYING_MS: f64 = 500.0;
 
 pub fn show(ui: &mut Ui, history: &History) {
+    foldable(ui, "milliseconds", |ui| times(ui, history));
+    foldable(ui, "memory", |ui| memory(ui, history));
+}
+
+fn times(ui: &mut Ui, history: &History) {
     let ages_ms = history.intervals_ms.iter().rev().scan(0.0, |age_ms, ms| {
         *age_ms += ms;
         Some(*age_ms)
@@ -26,7 +31,6 @@ pub fn show(ui: &mut Ui, history: &History) {
         ("CPU", Vec::from(history.recording_ms.clone()), theme::AMBER),
     ];
 
-    section(ui, "milliseconds");
     ui.horizontal(|ui| {
         ui.spacing_mut().item_spacing.x = 14.0;
         for (name, values, color) in &series {
@@ -44,8 +48,9 @@ pub fn show(ui: &mut Ui, history: &History) {
             pass(ui, name, ms / count, (ms / longest) as f32);
         }
     });
+}
 
-    section(ui, "memory");
+fn memory(ui: &mut Ui, history: &History) {
     ui.spacing_mut().item_spacing.y = 0.0;
     ui.spacing_mut().interact_size.y = 15.0;
     for (name, bytes) in &history.memory_bytes {
