@@ -63,6 +63,17 @@ pub struct History {
     pub memory_bytes: Vec<(&'static str, u64)>,
 }
 
+impl History {
+    /// How many frames fit in the last `ms`, and at least one.
+    pub fn frames_within(&self, ms: f64) -> usize {
+        let ages_ms = self.intervals_ms.iter().rev().scan(0.0, |age_ms, interval_ms| {
+            *age_ms += interval_ms;
+            Some(*age_ms)
+        });
+        ages_ms.take_while(|&age_ms| age_ms < ms).count().max(1)
+    }
+}
+
 pub fn remember<T>(list: &mut VecDeque<T>, item: T) {
     list.push_back(item);
     list.drain(..list.len().saturating_sub(KEPT_FRAMES));

@@ -8,8 +8,8 @@ use super::theme::{self, faint, row, section};
 use super::{short, three_digits};
 use crate::viewer::session::Session;
 
-/// A loss stays on show for this many frames, since lists grow after a frame or two.
-const LOSS_FRAMES: usize = 90;
+/// A loss stays on show this long, since lists grow after a frame or two.
+const LOSS_MS: f64 = 2000.0;
 
 /// What may become of the things that a stage takes in.
 fn fates(funnel: Funnel) -> [(&'static str, u64, Color32); 7] {
@@ -38,13 +38,17 @@ pub fn show(ui: &mut Ui, session: &Session) {
         _ => format!("of the scene's {}", short(all)),
     }));
 
-    if let Some(age) = frames.iter().rev().take(LOSS_FRAMES).position(|frame| frame.lost_geometry())
+    if let Some(age) = frames
+        .iter()
+        .rev()
+        .take(session.history.frames_within(LOSS_MS))
+        .position(|frame| frame.lost_geometry())
     {
         let text = match age {
             0 => {
-                "A list is full, and geometry is missing. Cull more, or raise the LOD error.".into()
+                "A list is full, and geometry is missing. Cull more, raise the LOD error or turn shadows off.".into()
             }
-            _ => format!("A list was full, and lost geometry, {age} frames ago."),
+            _ => format!("A full list lost geometry {age} frames ago."),
         };
         ui.label(RichText::new(text).color(if age == 0 { theme::RED } else { theme::AMBER }));
     } else if frame.overflow == Overflow::SlowDraws {

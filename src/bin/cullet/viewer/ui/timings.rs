@@ -11,16 +11,12 @@ use crate::viewer::session::{History, KEPT_FRAMES};
 const STEADYING_MS: f64 = 500.0;
 
 pub fn show(ui: &mut Ui, history: &History) {
-    foldable(ui, "milliseconds", |ui| times(ui, history));
+    foldable(ui, "time, in ms", |ui| times(ui, history));
     foldable(ui, "memory", |ui| memory(ui, history));
 }
 
 fn times(ui: &mut Ui, history: &History) {
-    let ages_ms = history.intervals_ms.iter().rev().scan(0.0, |age_ms, ms| {
-        *age_ms += ms;
-        Some(*age_ms)
-    });
-    let recent = ages_ms.take_while(|&age_ms| age_ms < STEADYING_MS).count().max(1);
+    let recent = history.frames_within(STEADYING_MS);
     let mean = |values: &[f64]| {
         let last = &values[values.len().saturating_sub(recent)..];
         last.iter().sum::<f64>() / last.len().max(1) as f64
