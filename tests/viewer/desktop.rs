@@ -42,10 +42,15 @@ impl Desktop {
         crate::yard::save(&folder.path().join(SCENE));
         let mut server = Command::new("Xvfb");
         server.args("-displayfd 1 -screen 0 640x480x24 -nolisten tcp -noreset -fbdir".split(' '));
-        let server = server.arg(folder.path()).stdout(Stdio::piped()).spawn();
+        // It complains of each display number that it finds taken.
+        let server = server.arg(folder.path()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn();
         let mut server = Running(server.expect("`scripts/setup --tests` installs Xvfb"));
         let number = BufReader::new(server.0.stdout.take().unwrap()).lines().next();
-        Self { _server: server, display: format!(":{}", number.unwrap().unwrap()), folder }
+        Self {
+            _server: server,
+            display: format!(":{}", number.expect("Xvfb did not start").unwrap()),
+            folder,
+        }
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -97,12 +102,12 @@ pub struct Shot {
 }
 
 impl<'a> Viewer<'a> {
-    /// Opens the yard, paused, under validation, and waits until it is up.
+    /// Opens the yard, paused, under validation, with a GPU's two frames in flight, and waits until it is up.
     pub fn open(desktop: &'a Desktop, options: &str) -> Self {
         let mut command = desktop.command(CULLET);
-        command
-            .arg(SCENE)
-            .args("--size 320x240 --frame 0 --device llvmpipe --validate --json".split(' '));
+        command.arg(SCENE).args(
+            "--size 320x240 --frame 0 --in-flight 2 --device llvmpipe --validate --json".split(' '),
+        );
         let [stdout, stderr] =
             ["stdout", "stderr"].map(|name| File::create(desktop.path(name)).unwrap());
         let process =

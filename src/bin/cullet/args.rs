@@ -106,6 +106,9 @@ pub struct Window {
     /// Start with vertical sync off
     #[arg(long)]
     pub no_vsync: bool,
+    /// How many frames the GPU may be behind [default: 2; 1 on a software driver]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=cullet::headless::Queue::MOST_IN_FLIGHT))]
+    pub in_flight: Option<u64>,
     /// Take a RenderDoc capture of this frame, counted from the scene's first
     #[arg(long, value_name = "FRAME", value_parser = frame_number())]
     pub capture: Option<u32>,

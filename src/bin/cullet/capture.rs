@@ -1,7 +1,6 @@
 //! RenderDoc captures, through its in-application API.
 
 use std::ffi::c_void;
-use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use renderdoc::V110;
@@ -21,18 +20,16 @@ impl RenderDoc {
         )
     }
 
-    /// Captures all that `work` submits, and says where the file is.
-    pub fn capture<T>(&mut self, work: impl FnOnce() -> Result<T>) -> Result<(T, PathBuf)> {
+    /// Captures all that `work` submits. Returns its result, and a line that names the file.
+    pub fn capture<T>(&mut self, work: impl FnOnce() -> T) -> (T, Result<String>) {
         let index = self.0.get_num_captures();
         self.0.start_frame_capture(ANY, ANY);
         let result = work();
         self.0.end_frame_capture(ANY, ANY);
-        let result = result?;
-        let (path, _) = self.0.get_capture(index).context(
+        let file = self.0.get_capture(index).context(
             "RenderDoc wrote no capture; `renderdoccmd vulkanlayer --explain` checks its layer",
-        )?;
-        report::say(&format!("captured {}", path.display()));
-        Ok((result, path))
+        );
+        (result, file.map(|(path, _)| format!("captured {}", path.display())))
     }
 }
 
@@ -49,7 +46,12 @@ impl Capture {
     /// Runs `work`, and captures it if `frame` is the wanted one.
     pub fn around<T>(&mut self, frame: u32, work: impl FnOnce() -> Result<T>) -> Result<T> {
         match &mut self.0 {
-            Some((wanted, renderdoc)) if *wanted == frame => Ok(renderdoc.capture(work)?.0),
+            Some((wanted, renderdoc)) if *wanted == frame => {
+                let (result, news) = renderdoc.capture(work);
+                let result = result?;
+                report::say(&news?);
+                Ok(result)
+            }
             _ => work(),
         }
     }

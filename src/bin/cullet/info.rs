@@ -14,7 +14,7 @@ pub fn run(options: &Options) -> Result<()> {
     let of_source = |scene| describe(&scene, SourceSummary::of(&scene), None);
     let results = match load::open_aloud(&options.scene)? {
         Content::Demo => of_source(demo::city(demo::Scale::Full)?),
-        Content::Source(scene) => of_source(scene),
+        Content::Source(scene) => of_source(*scene),
         Content::Baked(baked) => describe(&baked.scene, baked.source, baked.pvs.as_ref()),
     };
     report::print(&results, options.json)

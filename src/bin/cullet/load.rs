@@ -19,8 +19,8 @@ pub const DEMO: &str = "demo";
 pub enum Content {
     /// Not made yet, since its size depends on the device.
     Demo,
-    Source(SourceScene),
-    Baked(Baked),
+    Source(Box<SourceScene>),
+    Baked(Box<Baked>),
 }
 
 pub struct Opened {
@@ -43,10 +43,10 @@ pub fn open(path: &Path) -> Result<Opened> {
     let (content, warnings) = if path == Path::new(DEMO) {
         (Content::Demo, Vec::new())
     } else if is_baked(path) {
-        (Content::Baked(Baked::load(path)?), Vec::new())
+        (Content::Baked(Baked::load(path)?.into()), Vec::new())
     } else {
         let imported = cullet::import::load(path)?;
-        (Content::Source(imported.scene), imported.warnings)
+        (Content::Source(imported.scene.into()), imported.warnings)
     };
     let warnings = warnings.iter().map(|warning| format!("{}: {warning}", path.display()));
     Ok(Opened { content, warnings: warnings.collect() })
@@ -83,8 +83,8 @@ impl Content {
     pub fn build(self, scale: demo::Scale, progress: &(dyn Fn(f32) + Sync)) -> Result<Baked> {
         Ok(match self {
             Self::Demo => Baked::build(demo::city(scale)?, progress),
-            Self::Source(source) => Baked::build(source, progress),
-            Self::Baked(baked) => baked,
+            Self::Source(source) => Baked::build(*source, progress),
+            Self::Baked(baked) => *baked,
         })
     }
 

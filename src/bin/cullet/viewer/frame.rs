@@ -74,8 +74,8 @@ impl Viewer {
         destination.demo_scale.get_or_init(|| load::demo_scale(&device));
 
         // On a slow driver, a second frame in flight would only delay the answer to each key.
-        let frames_in_flight = if load::is_software(&device) { 1 } else { 2 };
-        let mut screen = Screen::new(surface, adapter.open()?, frames_in_flight)?;
+        let in_flight = window.in_flight.unwrap_or(if load::is_software(&device) { 1 } else { 2 });
+        let mut screen = Screen::new(surface, adapter.open()?, in_flight as usize)?;
         let mut renderer =
             Renderer::new(destination.gpu.get_or_init(|| screen.device().gpu().clone()))?;
         // SAFETY: the renderer is new, and this device's.
@@ -139,9 +139,12 @@ impl Viewer {
         let renderdoc = captures.then(RenderDoc::find).transpose();
         let readback = match renderdoc.map_err(|error| session.notices.fail(error)) {
             Ok(Some(mut renderdoc)) => {
-                let (readback, path) = renderdoc.capture(|| self.draw(canvas, &wishes))?;
-                self.session.notices.add(Kind::News, &format!("captured {}", path.display()));
-                readback
+                let (readback, news) = renderdoc.capture(|| self.draw(canvas, &wishes));
+                match news {
+                    Ok(news) => self.session.notices.add(Kind::News, &news),
+                    Err(error) => self.session.notices.fail(error),
+                }
+                readback?
             }
             _ => self.draw(canvas, &wishes)?,
         };

@@ -33,6 +33,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, input: &mut Input, seconds: f64)
         side_card(ui, Align2::LEFT_TOP, |ui| {
             controls::show(ui, session);
             if !is_wide {
+                ui.separator();
                 reports(ui, session);
             }
         });
