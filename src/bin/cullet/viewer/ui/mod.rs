@@ -21,7 +21,7 @@ use crate::report;
 const CARD_WIDTH: f32 = 272.0;
 const MARGIN: f32 = 12.0;
 /// A narrower window has one card, and not one at each side.
-const TWO_CARDS_WIDTH: f32 = 1000.0;
+const TWO_CARDS_WIDTH: f32 = 1100.0;
 
 /// Takes the input, lets `seconds` pass, and lays out the frame.
 pub fn show(ui: &mut Ui, session: &mut Session, input: &mut Input, seconds: f64) {
