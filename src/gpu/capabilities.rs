@@ -93,7 +93,11 @@ impl Requirements {
         let name =
             properties.device_name_as_c_str().unwrap_or_default().to_string_lossy().into_owned();
         let lacks = |what: &str| Error::Unsupported(format!("{name} lacks {what}"));
-        if properties.api_version < vk::API_VERSION_1_3 {
+        // RenderDoc, which signs the cache ID, says 1.2 of a device whose buffer addresses it could
+        // not replay. cullet uses none. A device that really is 1.2 has no 1.3 features below.
+        let is_under_renderdoc = properties.pipeline_cache_uuid.starts_with(b"rdoc");
+        let least = if is_under_renderdoc { vk::API_VERSION_1_2 } else { vk::API_VERSION_1_3 };
+        if properties.api_version < least {
             return Err(lacks("Vulkan 1.3"));
         }
         // SAFETY: the caller's contract, and the device has Vulkan 1.3.

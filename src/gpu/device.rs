@@ -159,7 +159,10 @@ impl Gpu {
         self.charge(0, memory.bytes)?;
         let allocation_scheme = AllocationScheme::GpuAllocatorManaged;
         let desc = AllocationCreateDesc { name, requirements, location, linear, allocation_scheme };
-        memory.allocation = lock(&self.allocator).allocate(&desc).map_err(allocation_error)?;
+        let mut allocator = lock(&self.allocator);
+        memory.allocation = allocator.allocate(&desc).map_err(allocation_error)?;
+        // SAFETY: the block is only named, and under the lock.
+        self.name("memory block", unsafe { memory.allocation.memory() });
         Ok(memory)
     }
 

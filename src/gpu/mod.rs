@@ -23,6 +23,8 @@ pub use device::{DeviceHandles, Gpu, Usage};
 pub(crate) use device::{Owned, lock};
 pub(crate) use image::{Image, ImageDesc};
 pub(crate) use pipelines::{DepthUse, GraphicsDesc, Pipelines};
+#[cfg(feature = "hot-reload")]
+pub use shaders::watch::{EditedShaders, ShaderWatcher};
 pub(crate) use shaders::{Shader, Tier, Variant};
 pub(crate) use timeline::{Tick, Timeline, query_pool};
 

@@ -13,6 +13,8 @@ mod picture;
 mod plan;
 mod readback;
 mod record;
+#[cfg(feature = "hot-reload")]
+mod reload;
 mod samples;
 mod settings;
 mod shadows;

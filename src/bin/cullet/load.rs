@@ -4,12 +4,14 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use cullet::ash::vk::PhysicalDeviceType;
 use cullet::baked::{self, Baked};
 use cullet::gpu::Capabilities;
+use cullet::renderer::Show;
 use cullet::scene::{SourceScene, demo};
 
+use crate::args::Options;
 use crate::report;
 
 pub const DEMO: &str = "demo";
@@ -17,8 +19,8 @@ pub const DEMO: &str = "demo";
 pub enum Content {
     /// Not made yet, since its size depends on the device.
     Demo,
-    Source(SourceScene),
-    Baked(Baked),
+    Source(Box<SourceScene>),
+    Baked(Box<Baked>),
 }
 
 pub struct Opened {
@@ -41,10 +43,10 @@ pub fn open(path: &Path) -> Result<Opened> {
     let (content, warnings) = if path == Path::new(DEMO) {
         (Content::Demo, Vec::new())
     } else if is_baked(path) {
-        (Content::Baked(Baked::load(path)?), Vec::new())
+        (Content::Baked(Baked::load(path)?.into()), Vec::new())
     } else {
         let imported = cullet::import::load(path)?;
-        (Content::Source(imported.scene), imported.warnings)
+        (Content::Source(imported.scene.into()), imported.warnings)
     };
     let warnings = warnings.iter().map(|warning| format!("{}: {warning}", path.display()));
     Ok(Opened { content, warnings: warnings.collect() })
@@ -57,18 +59,32 @@ pub fn open_aloud(path: &Path) -> Result<Content> {
     Ok(content)
 }
 
+pub fn is_software(device: &Capabilities) -> bool {
+    device.device_type == PhysicalDeviceType::CPU
+}
+
 pub fn demo_scale(device: &Capabilities) -> demo::Scale {
-    let is_software = device.device_type == PhysicalDeviceType::CPU;
-    if is_software { demo::Scale::Small } else { demo::Scale::Full }
+    if is_software(device) { demo::Scale::Small } else { demo::Scale::Full }
 }
 
 impl Content {
+    /// Fails if the options need a PVS that this does not have.
+    pub fn check_pvs(&self, options: &Options) -> Result<()> {
+        let has_pvs = matches!(self, Self::Baked(baked) if baked.pvs.is_some());
+        ensure!(
+            has_pvs || !(options.cull.pvs || options.view == Show::PvsCells),
+            "{}: it has no PVS; `cullet bake --pvs` makes a file that has one",
+            options.scene.display()
+        );
+        Ok(())
+    }
+
     /// `progress` is called from any thread with the share of the work just finished.
     pub fn build(self, scale: demo::Scale, progress: &(dyn Fn(f32) + Sync)) -> Result<Baked> {
         Ok(match self {
             Self::Demo => Baked::build(demo::city(scale)?, progress),
-            Self::Source(source) => Baked::build(source, progress),
-            Self::Baked(baked) => baked,
+            Self::Source(source) => Baked::build(*source, progress),
+            Self::Baked(baked) => *baked,
         })
     }
 
