@@ -2,6 +2,9 @@
 //
 // build.rs turns this file into Rust, so keep to its forms: one `const uint` or one field a line,
 // and no implicit padding. `Frame` is a uniform block, so nothing in it may be an array of scalars.
+//
+// Nor may an array here have the type and length of a `shared` one: older versions of glslang then
+// give that one a stride, which is invalid SPIR-V.
 
 #include "mesh_layout.glsl"
 
@@ -151,6 +154,14 @@ struct SortedWorkgroups {
     uvec2 unused;
 };
 
+// A VkDrawIndirectCommand for both sides of a list's clusters.
+struct WholeDraw {
+    uint corner_count;
+    uint cluster_count;
+    uint first_corner;
+    uint first_instance;
+};
+
 struct IndexedDraw {
     uint index_count;
     uint instance_count;
@@ -197,10 +208,10 @@ struct Counters {
     uint spare;
     ClassDraws classes[PHASE_COUNT * CLASS_COUNT];
     SortedWorkgroups sorted[PHASE_COUNT];
-    uint whole_draws[4 * LIST_COUNT]; // a VkDrawIndirectCommand for both sides of each list's clusters
+    WholeDraw whole_draws[LIST_COUNT];
     uint bins[PHASE_COUNT * CLASS_COUNT * DISTANCE_BINS];
     uint cover[COVER_COLUMNS * COVER_ROWS * COVER_SLICES];
-    uint occluder_ranks[CULL_THREADS];
+    uint occluder_ranks[CULL_THREADS + 4]; // the last four only make its length differ
 };
 
 const uint FLAG_FRUSTUM = 1;

@@ -35,7 +35,7 @@ pub(crate) use targets::{COLOR_FORMAT, LINEAR_FORMAT, Rasterisers, Targets, Targ
 use crate::gpu::{Commands, DepthUse, GraphicsDesc, Shader, Tier, Variant, shaders};
 use crate::layout::{
     CLASS_COUNT, CLASS_DOUBLE_SIDED, CLASS_MASKED, ClassDraws, Counters, IndexedDraw, ListCounter,
-    MOST_QUERIES, PHASE_EARLY, PHASE_LATE, PIXEL_TILE, Pass, SortedWorkgroups,
+    MOST_QUERIES, PHASE_EARLY, PHASE_LATE, PIXEL_TILE, Pass, SortedWorkgroups, WholeDraw,
 };
 
 impl Default for Pass {
@@ -96,7 +96,7 @@ impl DrawClass {
 
 /// Where the draw of a whole list is in the counters.
 pub(crate) fn whole_draw_offset(list: u32) -> u64 {
-    (offset_of!(Counters, whole_draws) + list as usize * size_of::<[u32; 4]>()) as u64
+    (offset_of!(Counters, whole_draws) + list as usize * size_of::<WholeDraw>()) as u64
 }
 
 pub(crate) fn list_counter_offset(list: u32) -> usize {
