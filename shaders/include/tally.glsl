@@ -23,12 +23,14 @@ uint tally_triangle(uint verdict) {
     return verdict < HIDDEN ? 1 << verdict * 8 : 0;
 }
 
-// All invocations of the subgroup must call this together.
+// Each verdict is added by another invocation, if the subgroup has that many here.
 void report_triangles(uint tallies) {
     uint sums = subgroupAdd(tallies);
-    uint verdict = subgroupBallotExclusiveBitCount(subgroupBallot(true));
-    // No subgroup has fewer than four invocations.
-    if (verdict < HIDDEN) add_to_tally(STAGE_TRIANGLES, verdict, sums >> verdict * 8 & 0xFF);
+    uvec4 present = subgroupBallot(true);
+    uint count = subgroupBallotBitCount(present);
+    for (uint verdict = subgroupBallotExclusiveBitCount(present); verdict < HIDDEN; verdict += count) {
+        add_to_tally(STAGE_TRIANGLES, verdict, sums >> verdict * 8 & 0xFF);
+    }
 }
 
 void report_hidden_triangles(uint count) {
