@@ -8,8 +8,9 @@
 VIEW(BINDING_VISIBILITY) WRITABLE buffer VisibilityBlock { uvec2 visibility[]; };
 VIEW(BINDING_DEPTH) uniform texture2D hardware_depth;
 
+// Interpolation can round past 1, and a fragment's depth there is undefined.
 float compute_depth_at(ivec2 pixel) {
-    return enabled(FLAG_COMPUTE_RASTER) ? uintBitsToFloat(visibility[pixel_index(pixel)].y) : 0.0;
+    return enabled(FLAG_COMPUTE_RASTER) ? min(uintBitsToFloat(visibility[pixel_index(pixel)].y), 1.0) : 0.0;
 }
 
 float hardware_depth_at(ivec2 pixel) {
