@@ -40,8 +40,9 @@ vec4 to_clip(Viewpoint viewpoint, vec3 relative) {
 
 // How far into the scene a point is along the view axis, from 0 to 1.
 float depth_share(vec3 relative) {
-    return clamp((dot(relative, frame.forward) - frame.depth_range.x) / (frame.depth_range.y - frame.depth_range.x),
-        1.0e-9, 1.0);
+    // A flat scene at the eye has a denormal range, which may be flushed to zero.
+    float range = max(frame.depth_range.y - frame.depth_range.x, 1.0e-30);
+    return clamp((dot(relative, frame.forward) - frame.depth_range.x) / range, 1.0e-9, 1.0);
 }
 
 bool is_mirrored(Instance instance) {
