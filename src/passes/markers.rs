@@ -22,7 +22,8 @@ pub(crate) fn record(
         commands.barrier(Stage::Compute);
         commands.dispatch(shaders::TEST_MARKERS_COMP.plain(), pass, workgroups)
     });
-    if job.drawn_flags == 0 {
+    // A depth-only frame's colour image has one pixel.
+    if job.drawn_flags == 0 || targets.desc.color.is_none() {
         return;
     }
     commands.pass(c"list_markers", Stage::Compute, |commands| {
