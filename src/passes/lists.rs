@@ -40,12 +40,12 @@ impl Capacities {
         const MOST_CANDIDATES: u32 = 1 << 24;
         const MOST_INDEX_BYTES: u32 = 2 << 30;
         let range = capabilities.limits.max_storage_buffer_range;
+        let drawn = capabilities.limits.max_draw_indirect_count.saturating_mul(CLUSTERS_PER_DRAW);
         let items = |list| {
-            let is_candidate = matches!(list, LIST_LOD_GROUPS | LIST_CLUSTERS);
-            (range / ITEM_BYTES / LIST_COUNT).min(if is_candidate {
-                MOST_CANDIDATES
-            } else {
-                MOST_ITEMS
+            (range / ITEM_BYTES / LIST_COUNT).min(match list {
+                LIST_LOD_GROUPS | LIST_CLUSTERS => MOST_CANDIDATES,
+                LIST_HARDWARE => MOST_ITEMS.min(drawn),
+                _ => MOST_ITEMS,
             })
         };
         Self::new(items, range.min(MOST_INDEX_BYTES) / TRIANGLE_BYTES - CLUSTER_SIZE)
