@@ -113,7 +113,8 @@ impl Requirements {
             v13.dynamic_rendering,
             v13.synchronization2,
             v13.maintenance4,
-            v13.shader_demote_to_helper_invocation
+            v13.shader_demote_to_helper_invocation,
+            v13.shader_terminate_invocation
         );
         let limits = properties.limits;
         let operations = vk::SubgroupFeatureFlags::ARITHMETIC | vk::SubgroupFeatureFlags::BALLOT;
