@@ -4,6 +4,7 @@ use std::ffi::CStr;
 
 use ash::{ext, vk};
 
+use super::DEPTH_FORMAT;
 use crate::error::{Error, Result};
 
 /// What a device can do, among the things that matter to cullet.
@@ -73,6 +74,8 @@ macro_rules! enable {
 
 /// How many storage buffers all pipelines can reach.
 const STORAGE_BUFFERS: u32 = 26;
+/// The storage buffers and attachments of the fullest colour pass.
+const FRAGMENT_RESOURCES: u32 = 9;
 /// The size of the largest workgroup, which builds the pyramid.
 const WORKGROUP_INVOCATIONS: u32 = 256;
 
@@ -118,13 +121,25 @@ impl Requirements {
         );
         let limits = properties.limits;
         let operations = vk::SubgroupFeatureFlags::ARITHMETIC | vk::SubgroupFeatureFlags::BALLOT;
+        // SAFETY: the caller's contract.
+        let depth = unsafe {
+            instance.get_physical_device_format_properties(physical_device, DEPTH_FORMAT)
+        };
+        let attachment = vk::FormatFeatureFlags::DEPTH_STENCIL_ATTACHMENT;
+        let storage_buffers = limits
+            .max_per_stage_descriptor_storage_buffers
+            .min(limits.max_descriptor_set_storage_buffers);
+        let invocations =
+            limits.max_compute_work_group_size[0].min(limits.max_compute_work_group_invocations);
         let others = [
+            (depth.optimal_tiling_features.contains(attachment), "D32_SFLOAT depth attachments"),
             (subgroups.supported_operations.contains(operations), "subgroup arithmetic and ballot"),
+            (storage_buffers >= STORAGE_BUFFERS, "26 storage buffers a stage and layout"),
             (
-                limits.max_per_stage_descriptor_storage_buffers >= STORAGE_BUFFERS,
-                "26 storage buffers a stage",
+                limits.max_fragment_combined_output_resources >= FRAGMENT_RESOURCES,
+                "9 buffers and attachments a fragment shader",
             ),
-            (limits.max_compute_work_group_size[0] >= WORKGROUP_INVOCATIONS, "workgroups of 256"),
+            (invocations >= WORKGROUP_INVOCATIONS, "workgroups of 256"),
             (limits.timestamp_compute_and_graphics == vk::TRUE, "timestamp_compute_and_graphics"),
         ];
         missing.extend(others.iter().filter(|(has, _)| !has).map(|(_, what)| what));
