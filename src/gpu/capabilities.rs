@@ -24,7 +24,7 @@ pub struct Capabilities {
     pub exact_sample_counts: bool,
     /// Whether textures are filtered anisotropically.
     pub anisotropy: bool,
-    /// Its limits. Lowering one makes cullet keep to it.
+    /// Its limits, as they bear on cullet. Lowering one makes cullet keep to it.
     pub limits: vk::PhysicalDeviceLimits,
 }
 
@@ -100,7 +100,7 @@ impl Requirements {
             return Err(lacks("Vulkan 1.3"));
         }
         // SAFETY: the caller's contract, and the device has Vulkan 1.3.
-        let (offered, subgroups) = unsafe { query(instance, physical_device)? };
+        let (offered, v11, v13) = unsafe { query(instance, physical_device)? };
 
         let mut switches: Vec<fn(&mut DeviceFeatures)> = Vec::new();
         let mut missing = enable!(switches from offered:
@@ -119,7 +119,15 @@ impl Requirements {
             v13.shader_demote_to_helper_invocation,
             v13.shader_terminate_invocation
         );
-        let limits = properties.limits;
+        let mut limits = properties.limits;
+        // Buffers are bound whole, and each is one allocation.
+        let most_bytes = v11.max_memory_allocation_size.min(v13.max_buffer_size);
+        limits.max_storage_buffer_range =
+            most_bytes.min(limits.max_storage_buffer_range.into()) as u32;
+        // Every attachment is an image.
+        for side in [&mut limits.max_framebuffer_width, &mut limits.max_framebuffer_height] {
+            *side = limits.max_image_dimension2_d.min(*side);
+        }
         let operations = vk::SubgroupFeatureFlags::ARITHMETIC | vk::SubgroupFeatureFlags::BALLOT;
         // SAFETY: the caller's contract.
         let depth = unsafe {
@@ -133,7 +141,10 @@ impl Requirements {
             limits.max_compute_work_group_size[0].min(limits.max_compute_work_group_invocations);
         let others = [
             (depth.optimal_tiling_features.contains(attachment), "D32_SFLOAT depth attachments"),
-            (subgroups.supported_operations.contains(operations), "subgroup arithmetic and ballot"),
+            (
+                v11.subgroup_supported_operations.contains(operations),
+                "subgroup arithmetic and ballot",
+            ),
             (storage_buffers >= STORAGE_BUFFERS, "26 storage buffers a stage and layout"),
             (
                 limits.max_fragment_combined_output_resources >= FRAGMENT_RESOURCES,
@@ -153,7 +164,7 @@ impl Requirements {
         let capabilities = Capabilities {
             device_type: properties.device_type,
             compute_raster: compute_raster.is_empty(),
-            mesh_shaders: subgroups.supported_stages.contains(vk::ShaderStageFlags::MESH_EXT)
+            mesh_shaders: v11.subgroup_supported_stages.contains(vk::ShaderStageFlags::MESH_EXT)
                 && enable!(switches from offered: mesh.mesh_shader, core.vertex_pipeline_stores_and_atomics).is_empty(),
             pipeline_statistics: enable!(switches from offered: core.pipeline_statistics_query).is_empty(),
             exact_sample_counts: enable!(switches from offered: core.occlusion_query_precise).is_empty(),
@@ -190,7 +201,11 @@ impl Requirements {
 unsafe fn query(
     instance: &ash::Instance,
     device: vk::PhysicalDevice,
-) -> Result<(DeviceFeatures, vk::PhysicalDeviceSubgroupProperties<'static>)> {
+) -> Result<(
+    DeviceFeatures,
+    vk::PhysicalDeviceVulkan11Properties<'static>,
+    vk::PhysicalDeviceVulkan13Properties<'static>,
+)> {
     // SAFETY: the caller's contract.
     let extensions = unsafe { instance.enumerate_device_extension_properties(device)? };
     let mut offered = DeviceFeatures::default();
@@ -200,13 +215,15 @@ unsafe fn query(
     if extensions.iter().any(|e| e.extension_name_as_c_str() == Ok(ext::mesh_shader::NAME)) {
         chain = chain.push_next(&mut offered.mesh);
     }
-    let mut subgroups = vk::PhysicalDeviceSubgroupProperties::default();
+    let mut v11 = vk::PhysicalDeviceVulkan11Properties::default();
+    let mut v13 = vk::PhysicalDeviceVulkan13Properties::default();
     // SAFETY: the caller's contract; the chains name only what the device knows.
     unsafe {
         instance.get_physical_device_features2(device, &mut chain);
-        let mut properties = vk::PhysicalDeviceProperties2::default().push_next(&mut subgroups);
+        let mut properties =
+            vk::PhysicalDeviceProperties2::default().push_next(&mut v11).push_next(&mut v13);
         instance.get_physical_device_properties2(device, &mut properties);
     }
     offered.core = chain.features;
-    Ok((offered, subgroups))
+    Ok((offered, v11, v13))
 }
