@@ -24,6 +24,9 @@ pub struct Capabilities {
     pub exact_sample_counts: bool,
     /// Whether textures are filtered anisotropically.
     pub anisotropy: bool,
+    /// Whether textures are bound as update-after-bind. That is for a device that allows few
+    /// otherwise, and `limits` then has the numbers for such descriptors.
+    pub textures_update_after_bind: bool,
     /// Its limits, as they bear on cullet. Lowering one makes cullet keep to it.
     pub limits: vk::PhysicalDeviceLimits,
 }
@@ -100,7 +103,7 @@ impl Requirements {
             return Err(lacks("Vulkan 1.3"));
         }
         // SAFETY: the caller's contract, and the device has Vulkan 1.3.
-        let (offered, v11, v13) = unsafe { query(instance, physical_device)? };
+        let (offered, v11, v12, v13) = unsafe { query(instance, physical_device)? };
 
         let mut switches: Vec<fn(&mut DeviceFeatures)> = Vec::new();
         let mut missing = enable!(switches from offered:
@@ -161,6 +164,8 @@ impl Requirements {
         let is_cpu = properties.device_type == vk::PhysicalDeviceType::CPU;
         let compute_raster =
             enable!(switches from offered: core.shader_int64, v12.shader_buffer_int64_atomics);
+        let after_bind =
+            enable!(switches from offered: v12.descriptor_binding_sampled_image_update_after_bind);
         let capabilities = Capabilities {
             device_type: properties.device_type,
             compute_raster: compute_raster.is_empty(),
@@ -170,6 +175,7 @@ impl Requirements {
             exact_sample_counts: enable!(switches from offered: core.occlusion_query_precise).is_empty(),
             // In software it costs several times the rest of the frame.
             anisotropy: !is_cpu && enable!(switches from offered: core.sampler_anisotropy).is_empty(),
+            textures_update_after_bind: after_bind.is_empty() && raise_texture_limits(&mut limits, &v12),
             limits,
             name,
         };
@@ -196,6 +202,38 @@ impl Requirements {
     }
 }
 
+/// Where few textures can be bound, takes the limits for update-after-bind, and says so.
+fn raise_texture_limits(
+    limits: &mut vk::PhysicalDeviceLimits,
+    v12: &vk::PhysicalDeviceVulkan12Properties,
+) -> bool {
+    const FEW: u32 = 4096;
+    let pairs = [
+        (
+            &mut limits.max_per_stage_descriptor_samplers,
+            v12.max_per_stage_descriptor_update_after_bind_samplers,
+        ),
+        (
+            &mut limits.max_per_stage_descriptor_sampled_images,
+            v12.max_per_stage_descriptor_update_after_bind_sampled_images,
+        ),
+        (
+            &mut limits.max_descriptor_set_samplers,
+            v12.max_descriptor_set_update_after_bind_samplers,
+        ),
+        (
+            &mut limits.max_descriptor_set_sampled_images,
+            v12.max_descriptor_set_update_after_bind_sampled_images,
+        ),
+        (&mut limits.max_per_stage_resources, v12.max_per_stage_update_after_bind_resources),
+    ];
+    let gains = pairs.iter().any(|(plain, raised)| **plain < FEW.min(*raised));
+    if gains {
+        pairs.into_iter().for_each(|(plain, raised)| *plain = raised);
+    }
+    gains
+}
+
 /// # Safety
 /// `device` belongs to `instance`, and both have Vulkan 1.3.
 unsafe fn query(
@@ -204,6 +242,7 @@ unsafe fn query(
 ) -> Result<(
     DeviceFeatures,
     vk::PhysicalDeviceVulkan11Properties<'static>,
+    vk::PhysicalDeviceVulkan12Properties<'static>,
     vk::PhysicalDeviceVulkan13Properties<'static>,
 )> {
     // SAFETY: the caller's contract.
@@ -216,14 +255,17 @@ unsafe fn query(
         chain = chain.push_next(&mut offered.mesh);
     }
     let mut v11 = vk::PhysicalDeviceVulkan11Properties::default();
+    let mut v12 = vk::PhysicalDeviceVulkan12Properties::default();
     let mut v13 = vk::PhysicalDeviceVulkan13Properties::default();
     // SAFETY: the caller's contract; the chains name only what the device knows.
     unsafe {
         instance.get_physical_device_features2(device, &mut chain);
-        let mut properties =
-            vk::PhysicalDeviceProperties2::default().push_next(&mut v11).push_next(&mut v13);
+        let mut properties = vk::PhysicalDeviceProperties2::default()
+            .push_next(&mut v11)
+            .push_next(&mut v12)
+            .push_next(&mut v13);
         instance.get_physical_device_properties2(device, &mut properties);
     }
     offered.core = chain.features;
-    Ok((offered, v11, v13))
+    Ok((offered, v11, v12, v13))
 }

@@ -11,6 +11,7 @@ pub(crate) struct SetLayout {
     layout: Owned<vk::DescriptorSetLayout>,
     /// Each binding's type, from binding 0.
     types: Vec<vk::DescriptorType>,
+    pool_flags: vk::DescriptorPoolCreateFlags,
 }
 
 impl SetLayout {
@@ -21,6 +22,17 @@ impl SetLayout {
         types: &[vk::DescriptorType],
         most_textures: u32,
     ) -> Result<Self> {
+        let after_bind = gpu.capabilities.textures_update_after_bind
+            && types.contains(&vk::DescriptorType::COMBINED_IMAGE_SAMPLER);
+        let (texture_flags, layout_flags, pool_flags) = if after_bind {
+            (
+                vk::DescriptorBindingFlags::UPDATE_AFTER_BIND,
+                vk::DescriptorSetLayoutCreateFlags::UPDATE_AFTER_BIND_POOL,
+                vk::DescriptorPoolCreateFlags::UPDATE_AFTER_BIND,
+            )
+        } else {
+            Default::default()
+        };
         let describe = |(index, &kind)| {
             let binding = vk::DescriptorSetLayoutBinding::default()
                 .binding(index)
@@ -28,7 +40,8 @@ impl SetLayout {
                 .stage_flags(vk::ShaderStageFlags::ALL);
             if kind == vk::DescriptorType::COMBINED_IMAGE_SAMPLER {
                 let flags = vk::DescriptorBindingFlags::VARIABLE_DESCRIPTOR_COUNT
-                    | vk::DescriptorBindingFlags::PARTIALLY_BOUND;
+                    | vk::DescriptorBindingFlags::PARTIALLY_BOUND
+                    | texture_flags;
                 (binding.descriptor_count(most_textures), flags)
             } else {
                 (binding.descriptor_count(1), vk::DescriptorBindingFlags::empty())
@@ -37,11 +50,13 @@ impl SetLayout {
         let (bindings, flags): (Vec<_>, Vec<_>) = (0..).zip(types).map(describe).unzip();
         let mut flags =
             vk::DescriptorSetLayoutBindingFlagsCreateInfo::default().binding_flags(&flags);
-        let info =
-            vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings).push_next(&mut flags);
+        let info = vk::DescriptorSetLayoutCreateInfo::default()
+            .flags(layout_flags)
+            .bindings(&bindings)
+            .push_next(&mut flags);
         // SAFETY: the device has the descriptor-indexing features that the flags need.
         let layout = unsafe { gpu.device.create_descriptor_set_layout(&info, None)? };
-        Ok(Self { layout: gpu.own(name, layout)?, types: types.to_vec() })
+        Ok(Self { layout: gpu.own(name, layout)?, types: types.to_vec(), pool_flags })
     }
 
     pub fn handle(&self) -> vk::DescriptorSetLayout {
@@ -86,7 +101,10 @@ impl DescriptorSet {
             }
         };
         let sizes: Vec<_> = layout.types.iter().map(size_of).collect();
-        let pool_info = vk::DescriptorPoolCreateInfo::default().max_sets(1).pool_sizes(&sizes);
+        let pool_info = vk::DescriptorPoolCreateInfo::default()
+            .flags(layout.pool_flags)
+            .max_sets(1)
+            .pool_sizes(&sizes);
         let mut variable = vk::DescriptorSetVariableDescriptorCountAllocateInfo::default()
             .descriptor_counts(&texture_count);
         let layouts = [layout.handle()];
