@@ -5,7 +5,7 @@ use std::sync::Arc;
 use ash::vk;
 
 use super::{Buffer, Gpu, Image, Owned};
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 pub(crate) struct SetLayout {
     layout: Owned<vk::DescriptorSetLayout>,
@@ -54,6 +54,15 @@ impl SetLayout {
             .flags(layout_flags)
             .bindings(&bindings)
             .push_next(&mut flags);
+        let mut support = vk::DescriptorSetLayoutSupport::default();
+        // SAFETY: everything that `info` points to is alive.
+        unsafe { gpu.device.get_descriptor_set_layout_support(&info, &mut support) };
+        if support.supported == vk::FALSE {
+            let device = &gpu.capabilities.name;
+            return Err(Error::Unsupported(format!(
+                "{device} lacks room for the {name} descriptor set"
+            )));
+        }
         // SAFETY: the device has the descriptor-indexing features that the flags need.
         let layout = unsafe { gpu.device.create_descriptor_set_layout(&info, None)? };
         Ok(Self { layout: gpu.own(name, layout)?, types: types.to_vec(), pool_flags })
