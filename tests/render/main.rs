@@ -13,6 +13,7 @@ mod ground_truth;
 mod inspection;
 mod markers;
 mod materials;
+mod minimums;
 mod occlusion;
 mod queries;
 mod random;
