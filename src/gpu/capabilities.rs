@@ -4,6 +4,7 @@ use std::ffi::CStr;
 
 use ash::{ext, vk};
 
+use super::DEPTH_FORMAT;
 use crate::error::{Error, Result};
 
 /// What a device can do, among the things that matter to cullet.
@@ -23,7 +24,10 @@ pub struct Capabilities {
     pub exact_sample_counts: bool,
     /// Whether textures are filtered anisotropically.
     pub anisotropy: bool,
-    /// Its limits. Lowering one makes cullet keep to it.
+    /// Whether textures are bound as update-after-bind. That is for a device that allows few
+    /// otherwise, and `limits` then has the numbers for such descriptors.
+    pub textures_update_after_bind: bool,
+    /// Its limits, as they bear on cullet. Lowering one makes cullet keep to it.
     pub limits: vk::PhysicalDeviceLimits,
 }
 
@@ -73,6 +77,8 @@ macro_rules! enable {
 
 /// How many storage buffers all pipelines can reach.
 const STORAGE_BUFFERS: u32 = 26;
+/// The storage buffers and attachments of the fullest colour pass.
+const FRAGMENT_RESOURCES: u32 = 9;
 /// The size of the largest workgroup, which builds the pyramid.
 const WORKGROUP_INVOCATIONS: u32 = 256;
 
@@ -101,7 +107,7 @@ impl Requirements {
             return Err(lacks("Vulkan 1.3"));
         }
         // SAFETY: the caller's contract, and the device has Vulkan 1.3.
-        let (offered, subgroups) = unsafe { query(instance, physical_device)? };
+        let (offered, v11, v12, v13) = unsafe { query(instance, physical_device)? };
 
         let mut switches: Vec<fn(&mut DeviceFeatures)> = Vec::new();
         let mut missing = enable!(switches from offered:
@@ -117,17 +123,41 @@ impl Requirements {
             v13.dynamic_rendering,
             v13.synchronization2,
             v13.maintenance4,
-            v13.shader_demote_to_helper_invocation
+            v13.shader_demote_to_helper_invocation,
+            v13.shader_terminate_invocation
         );
-        let limits = properties.limits;
+        let mut limits = properties.limits;
+        // Buffers are bound whole, and each is one allocation.
+        let most_bytes = v11.max_memory_allocation_size.min(v13.max_buffer_size);
+        limits.max_storage_buffer_range =
+            most_bytes.min(limits.max_storage_buffer_range.into()) as u32;
+        // Every attachment is an image.
+        for side in [&mut limits.max_framebuffer_width, &mut limits.max_framebuffer_height] {
+            *side = limits.max_image_dimension2_d.min(*side);
+        }
         let operations = vk::SubgroupFeatureFlags::ARITHMETIC | vk::SubgroupFeatureFlags::BALLOT;
+        // SAFETY: the caller's contract.
+        let depth = unsafe {
+            instance.get_physical_device_format_properties(physical_device, DEPTH_FORMAT)
+        };
+        let attachment = vk::FormatFeatureFlags::DEPTH_STENCIL_ATTACHMENT;
+        let storage_buffers = limits
+            .max_per_stage_descriptor_storage_buffers
+            .min(limits.max_descriptor_set_storage_buffers);
+        let invocations =
+            limits.max_compute_work_group_size[0].min(limits.max_compute_work_group_invocations);
         let others = [
-            (subgroups.supported_operations.contains(operations), "subgroup arithmetic and ballot"),
+            (depth.optimal_tiling_features.contains(attachment), "D32_SFLOAT depth attachments"),
             (
-                limits.max_per_stage_descriptor_storage_buffers >= STORAGE_BUFFERS,
-                "26 storage buffers a stage",
+                v11.subgroup_supported_operations.contains(operations),
+                "subgroup arithmetic and ballot",
             ),
-            (limits.max_compute_work_group_size[0] >= WORKGROUP_INVOCATIONS, "workgroups of 256"),
+            (storage_buffers >= STORAGE_BUFFERS, "26 storage buffers a stage and layout"),
+            (
+                limits.max_fragment_combined_output_resources >= FRAGMENT_RESOURCES,
+                "9 buffers and attachments a fragment shader",
+            ),
+            (invocations >= WORKGROUP_INVOCATIONS, "workgroups of 256"),
             (limits.timestamp_compute_and_graphics == vk::TRUE, "timestamp_compute_and_graphics"),
         ];
         missing.extend(others.iter().filter(|(has, _)| !has).map(|(_, what)| what));
@@ -138,15 +168,18 @@ impl Requirements {
         let is_cpu = properties.device_type == vk::PhysicalDeviceType::CPU;
         let compute_raster =
             enable!(switches from offered: core.shader_int64, v12.shader_buffer_int64_atomics);
+        let after_bind =
+            enable!(switches from offered: v12.descriptor_binding_sampled_image_update_after_bind);
         let capabilities = Capabilities {
             device_type: properties.device_type,
             compute_raster: compute_raster.is_empty(),
-            mesh_shaders: subgroups.supported_stages.contains(vk::ShaderStageFlags::MESH_EXT)
+            mesh_shaders: v11.subgroup_supported_stages.contains(vk::ShaderStageFlags::MESH_EXT)
                 && enable!(switches from offered: mesh.mesh_shader, core.vertex_pipeline_stores_and_atomics).is_empty(),
             pipeline_statistics: enable!(switches from offered: core.pipeline_statistics_query).is_empty(),
             exact_sample_counts: enable!(switches from offered: core.occlusion_query_precise).is_empty(),
             // In software it costs several times the rest of the frame.
             anisotropy: !is_cpu && enable!(switches from offered: core.sampler_anisotropy).is_empty(),
+            textures_update_after_bind: after_bind.is_empty() && raise_texture_limits(&mut limits, &v12),
             limits,
             name,
         };
@@ -173,12 +206,49 @@ impl Requirements {
     }
 }
 
+/// Where few textures can be bound, takes the limits for update-after-bind, and says so.
+fn raise_texture_limits(
+    limits: &mut vk::PhysicalDeviceLimits,
+    v12: &vk::PhysicalDeviceVulkan12Properties,
+) -> bool {
+    const FEW: u32 = 4096;
+    let pairs = [
+        (
+            &mut limits.max_per_stage_descriptor_samplers,
+            v12.max_per_stage_descriptor_update_after_bind_samplers,
+        ),
+        (
+            &mut limits.max_per_stage_descriptor_sampled_images,
+            v12.max_per_stage_descriptor_update_after_bind_sampled_images,
+        ),
+        (
+            &mut limits.max_descriptor_set_samplers,
+            v12.max_descriptor_set_update_after_bind_samplers,
+        ),
+        (
+            &mut limits.max_descriptor_set_sampled_images,
+            v12.max_descriptor_set_update_after_bind_sampled_images,
+        ),
+        (&mut limits.max_per_stage_resources, v12.max_per_stage_update_after_bind_resources),
+    ];
+    let gains = pairs.iter().any(|(plain, raised)| **plain < FEW.min(*raised));
+    if gains {
+        pairs.into_iter().for_each(|(plain, raised)| *plain = raised);
+    }
+    gains
+}
+
 /// # Safety
 /// `device` belongs to `instance`, and both have Vulkan 1.3.
 unsafe fn query(
     instance: &ash::Instance,
     device: vk::PhysicalDevice,
-) -> Result<(DeviceFeatures, vk::PhysicalDeviceSubgroupProperties<'static>)> {
+) -> Result<(
+    DeviceFeatures,
+    vk::PhysicalDeviceVulkan11Properties<'static>,
+    vk::PhysicalDeviceVulkan12Properties<'static>,
+    vk::PhysicalDeviceVulkan13Properties<'static>,
+)> {
     // SAFETY: the caller's contract.
     let extensions = unsafe { instance.enumerate_device_extension_properties(device)? };
     let mut offered = DeviceFeatures::default();
@@ -188,13 +258,18 @@ unsafe fn query(
     if extensions.iter().any(|e| e.extension_name_as_c_str() == Ok(ext::mesh_shader::NAME)) {
         chain = chain.push_next(&mut offered.mesh);
     }
-    let mut subgroups = vk::PhysicalDeviceSubgroupProperties::default();
+    let mut v11 = vk::PhysicalDeviceVulkan11Properties::default();
+    let mut v12 = vk::PhysicalDeviceVulkan12Properties::default();
+    let mut v13 = vk::PhysicalDeviceVulkan13Properties::default();
     // SAFETY: the caller's contract; the chains name only what the device knows.
     unsafe {
         instance.get_physical_device_features2(device, &mut chain);
-        let mut properties = vk::PhysicalDeviceProperties2::default().push_next(&mut subgroups);
+        let mut properties = vk::PhysicalDeviceProperties2::default()
+            .push_next(&mut v11)
+            .push_next(&mut v12)
+            .push_next(&mut v13);
         instance.get_physical_device_properties2(device, &mut properties);
     }
     offered.core = chain.features;
-    Ok((offered, subgroups))
+    Ok((offered, v11, v12, v13))
 }
