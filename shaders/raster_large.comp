@@ -17,7 +17,8 @@ const int TILE_BLOCKS = TILE_PX / BLOCK_PX;
 const int MOST_UNQUEUED_TILES = 2;
 const int BLOCK_WORDS = TILE_BLOCKS * TILE_BLOCKS / 32;
 
-shared uint touched_blocks[BLOCK_WORDS];
+// BLOCK_WORDS of them. Not an array: see layout.glsl.
+shared uvec2 touched_blocks;
 
 ivec2 unflatten(int index, int width) {
     return ivec2(index % width, index / width);

@@ -3,7 +3,7 @@
 use cullet::ash::vk::ImageLayout;
 use cullet::glam::{DVec3, U16Vec2, Vec2};
 use cullet::math::{Camera, Projection};
-use cullet::renderer::{DrawMarkers, MarkerDepth, MarkerSettings, View};
+use cullet::renderer::{DrawMarkers, MarkerDepth, MarkerSettings, Show, View};
 use cullet::visibility::{Marker, project_markers};
 
 use crate::rig::*;
@@ -101,6 +101,19 @@ fn markers_are_drawn_in_order_skipped_or_tinted_and_do_not_pop_at_the_edge() {
             );
             assert_eq!(after.differences(&before).depth, 0);
         }
+    });
+}
+
+#[test]
+fn a_depth_only_frame_tests_markers_and_draws_none() {
+    on_every_path(|path| {
+        path.settings.show = Show::DepthOnly;
+        let view = beside_a_wall(path, perspective([0.0; 3], [0.0, 0.0, -1.0]));
+        let markers = [-1.0, 1.0].map(|x| marker([x, 0.0, -9.0], RED));
+        let markers = path.headless.upload_markers(&markers).unwrap();
+        let settings = MarkerSettings { read_back: true, ..MarkerSettings::default() };
+        let tested = path.headless.mark(&view, &markers, settings).unwrap().markers;
+        assert!(tested[0].unwrap().hidden && !tested[1].unwrap().hidden);
     });
 }
 
