@@ -10,7 +10,7 @@ use super::channel::{self, Parents};
 use super::error::{Result, invalid, require};
 use super::fields::{Reader, Writer};
 use crate::layout::{CLUSTER_SIZE, NONE, NORMAL_AXIS_BITS, REACH_BITS};
-use crate::mesh::{BitReader, BitWriter, StoredCluster, StoredVertex};
+use crate::mesh::{BitReader, BitWriter, Renumbering, StoredCluster, StoredVertex};
 use crate::mesh::{code_triangles, decode_triangles, is_in_range};
 
 const _: () = assert!(
@@ -39,15 +39,15 @@ pub(super) fn write(to: &mut Writer, clusters: &[StoredCluster]) -> Result<()> {
         to.append(&triangles)
     })?;
 
-    let all: Vec<_> = clusters.iter().flat_map(|cluster| &cluster.vertices).copied().collect();
-    let (kind_count, kinds) = meshopt::generate_vertex_remap(&all, None);
+    let vertex_count = clusters.iter().map(|cluster| cluster.vertices.len()).sum();
+    let mut kinds = Renumbering::with_capacity(vertex_count);
     // For each kind of vertex, its place in `stored`.
-    let mut places = vec![NONE; kind_count];
+    let mut places = vec![NONE; vertex_count];
     let (mut bits, mut stored, mut parents) = (BitWriter::default(), Vec::new(), Vec::new());
-    let mut first = 0;
     for cluster in clusters {
         walk(&cluster.triangles, &mut parents, |vertex| {
-            let place = &mut places[kinds[first + vertex] as usize];
+            let vertex = &cluster.vertices[vertex];
+            let place = &mut places[kinds.number(vertex) as usize];
             let is_repeat = *place < 1 << REPEAT_BITS;
             bits.write(is_repeat.into(), 1);
             if is_repeat {
@@ -55,14 +55,13 @@ pub(super) fn write(to: &mut Writer, clusters: &[StoredCluster]) -> Result<()> {
                 return Some(*place);
             }
             *place = stored.len() as u32;
-            stored.push(all[first + vertex]);
+            stored.push(*vertex);
             None
         })?;
-        first += cluster.vertices.len();
     }
     channel::write(&mut bits, bytemuck::cast_slice(&stored), &parents);
 
-    let least_end = to.bytes.len() + all.len() * LEAST_BYTES_A_VERTEX;
+    let least_end = to.bytes.len() + vertex_count * LEAST_BYTES_A_VERTEX;
     to.bytes.extend(bits.into_words().into_iter().flat_map(u32::to_le_bytes));
     to.bytes.resize(to.bytes.len().max(least_end), 0);
     Ok(())

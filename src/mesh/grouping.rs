@@ -49,14 +49,12 @@ fn groups_within<'a>(
     points: &[Vec3],
 ) -> Vec<Vec<u32>> {
     let mut numbers = Renumbering::with_capacity(region.len() * CLUSTER_SIZE as usize / 2);
-    let (mut positions, vertices) =
-        (Vec::new(), || region.iter().map(|&index| &patch(index).vertices));
-    let mut indices: Vec<_> = vertices()
-        .flatten()
-        .map(|vertex| {
-            numbers.number(vertex.point, || positions.push(points[vertex.point as usize]))
-        })
-        .collect();
+    let vertices = || region.iter().map(|&index| &patch(index).vertices);
+    // In a loop of its own, where the waits for memory overlap.
+    let mut indices = Vec::with_capacity(vertices().map(Vec::len).sum());
+    vertices().for_each(|vertices| indices.extend(vertices.iter().map(|vertex| vertex.point)));
+    indices.iter_mut().for_each(|index| *index = numbers.number(index));
+    let mut positions = numbers.into_values().iter().map(|&point| points[point as usize]).collect();
     split_hubs(&mut indices, &mut positions);
     let counts: Vec<_> = vertices().map(|vertices| vertices.len() as u32).collect();
     let mut homes = vec![0; region.len()];

@@ -32,6 +32,7 @@ pub(crate) use assembly::{Assembly, Group};
 pub(crate) use bits::{BitReader, BitWriter};
 pub use decode::Surface;
 pub(crate) use encode::lowest_bit;
+pub(crate) use numbering::Renumbering;
 pub use source::SourceMesh;
 pub(crate) use stored::{
     StoredCluster, StoredVertex, code_triangles, decode_triangles, is_in_range,

@@ -1,6 +1,6 @@
 //! Gives equal things one number, on all cores, with a result that does not depend on their timing.
 
-use std::hash::{BuildHasher, Hash};
+use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -50,28 +50,75 @@ impl Numbering {
     }
 }
 
-/// Numbers keys in the order in which they come, on one core.
-pub(super) struct Renumbering<K>(foldhash::HashMap<K, u32>);
+/// Numbers values in the order in which they come, on one core. Those with the same bits are equal.
+pub(crate) struct Renumbering<T> {
+    /// Open addressing, at most half full. Each holds a number or `NONE`.
+    slots: Vec<u32>,
+    values: Vec<T>,
+    hasher: foldhash::fast::RandomState,
+}
 
-impl<K: Hash + Eq> Renumbering<K> {
-    pub fn with_capacity(keys: usize) -> Self {
-        Self(foldhash::HashMapExt::with_capacity(keys))
+impl<T: bytemuck::Pod> Renumbering<T> {
+    pub fn with_capacity(values: usize) -> Self {
+        Self {
+            slots: vec![NONE; (2 * values + 1).next_power_of_two()],
+            values: Vec::with_capacity(values),
+            hasher: foldhash::fast::RandomState::default(),
+        }
     }
 
-    /// `on_new` is called the first time that the key comes.
     #[inline]
-    pub fn number(&mut self, key: K, on_new: impl FnOnce()) -> u32 {
-        let next = self.0.len() as u32;
-        *self.0.entry(key).or_insert_with(|| {
-            on_new();
-            next
-        })
+    pub fn number(&mut self, value: &T) -> u32 {
+        if 2 * self.values.len() >= self.slots.len() - 1 {
+            self.grow();
+        }
+        let bytes = bytemuck::bytes_of(value);
+        let mut hasher = self.hasher.build_hasher();
+        // As whole numbers, which unlike a slice are hashed without a call.
+        for chunk in bytes.chunks(size_of::<u128>()) {
+            let mut padded = [0; size_of::<u128>()];
+            padded[..chunk.len()].copy_from_slice(chunk);
+            hasher.write_u128(u128::from_ne_bytes(padded));
+        }
+        let (mut slot, mask) = (hasher.finish() as usize, self.slots.len() - 1);
+        loop {
+            let number = &mut self.slots[slot & mask];
+            match self.values.get(*number as usize) {
+                Some(other) if bytemuck::bytes_of(other) == bytes => return *number,
+                Some(_) => slot = slot.wrapping_add(1),
+                None => {
+                    *number = self.values.len() as u32;
+                    self.values.push(*value);
+                    return *number;
+                }
+            }
+        }
+    }
+
+    #[cold]
+    fn grow(&mut self) {
+        let old = std::mem::replace(self, Self::with_capacity(2 * self.values.len() + 1));
+        for value in &old.values {
+            self.number(value);
+        }
+    }
+
+    /// The value of each number.
+    pub fn into_values(self) -> Vec<T> {
+        self.values
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn renumbering_outgrows_its_capacity() {
+        let mut numbers = Renumbering::with_capacity(0);
+        assert!((0..3000).all(|nth| numbers.number(&[nth % 777 * 5; 7]) == nth % 777));
+        assert!(numbers.into_values().into_iter().eq((0..777).map(|nth| [nth * 5; 7])));
+    }
 
     #[test]
     fn numbers_follow_first_appearances_across_tasks() {

@@ -69,28 +69,28 @@ impl Patch {
     /// Joins equal vertices, and drops those that no triangle uses.
     pub fn indexed(vertices: &[Vertex], mut triangles: Vec<[u32; 3]>) -> Self {
         let mut numbers = Renumbering::with_capacity(vertices.len());
-        let (mut kept, mut known) =
-            (Vec::with_capacity(vertices.len()), vec![NONE; vertices.len()]);
+        let mut known = vec![NONE; vertices.len()];
         for index in triangles.as_flattened_mut() {
-            let (vertex, number) = (&vertices[*index as usize], &mut known[*index as usize]);
+            let number = &mut known[*index as usize];
             if *number == NONE {
-                *number = numbers.number(bytemuck::bytes_of(vertex), || kept.push(*vertex));
+                *number = numbers.number(&vertices[*index as usize]);
             }
             *index = *number;
         }
-        Self { vertices: kept, triangles }
+        Self { vertices: numbers.into_values(), triangles }
     }
 
     pub fn merged<'a>(parts: impl Iterator<Item = &'a Self>) -> Self {
         let most = parts.size_hint().0 * CLUSTER_SIZE as usize;
-        let (mut vertices, mut triangles) = (Vec::with_capacity(most), Vec::with_capacity(most));
+        let (mut numbers, mut triangles) =
+            (Renumbering::with_capacity(most), Vec::with_capacity(most));
+        let mut known = Vec::new();
         for part in parts {
-            let first = vertices.len() as u32;
-            vertices.extend_from_slice(&part.vertices);
-            triangles
-                .extend(part.triangles.iter().map(|[a, b, c]| [first + a, first + b, first + c]));
+            known.clear();
+            known.extend(part.vertices.iter().map(|vertex| numbers.number(vertex)));
+            triangles.extend(part.triangles.iter().map(|&t| at_corners(&known, t, |&index| index)));
         }
-        Self::indexed(&vertices, triangles)
+        Self { vertices: numbers.into_values(), triangles }
     }
 
     pub fn corners(&self, triangle: [u32; 3]) -> [Vec3; 3] {

@@ -156,14 +156,20 @@ impl<'a> Welded<'a> {
     }
 
     fn patch(&self, region: &[u32]) -> Patch {
-        let (mut numbers, mut vertices) = (Renumbering::with_capacity(region.len()), Vec::new());
-        let triangles = region.iter().map(|&nth| self.source.triangles()[nth as usize]);
-        let renumber = |triangle: [u32; 3]| {
-            triangle.map(|index| {
-                numbers.number(index, || vertices.push(self.vertex(index as usize, triangle)))
-            })
-        };
-        let triangles = triangles.map(renumber).collect();
+        let (mut numbers, mut vertices) =
+            (Renumbering::with_capacity(region.len()), Vec::with_capacity(region.len()));
+        let mut triangles: Vec<_> =
+            region.iter().map(|&nth| self.source.triangles()[nth as usize]).collect();
+        for corners in &mut triangles {
+            let triangle = *corners;
+            for corner in corners {
+                let index = *corner;
+                *corner = numbers.number(&index);
+                if *corner as usize == vertices.len() {
+                    vertices.push(self.vertex(index as usize, triangle));
+                }
+            }
+        }
         Patch::indexed(&vertices, triangles)
     }
 
