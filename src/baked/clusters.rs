@@ -157,7 +157,18 @@ fn walk(
 
 /// The third corner of the latest triangle with this edge.
 fn across(triangles: &[[u8; 3]], from: u8, to: u8) -> Option<u8> {
-    let recent = triangles.iter().rev().take(SEARCHED_TRIANGLES);
-    let mut turns = recent.flat_map(|&[a, b, c]| [[a, b, c], [b, c, a], [c, a, b]]);
-    turns.find(|turn| turn[0] == from && turn[1] == to).map(|turn| turn[2])
+    // With its first corner again at the end, a triangle has each edge as two bytes in a row.
+    let edge = u16::from_le_bytes([from, to]);
+    triangles.iter().rev().take(SEARCHED_TRIANGLES).find_map(|&[a, b, c]| {
+        let ring = u32::from_le_bytes([a, b, c, a]);
+        let has_edge = |turn: u32| (ring >> (u8::BITS * turn)) as u16 == edge;
+        let third = if has_edge(0) {
+            c
+        } else if has_edge(1) {
+            a
+        } else {
+            b
+        };
+        (has_edge(0) | has_edge(1) | has_edge(2)).then_some(third)
+    })
 }

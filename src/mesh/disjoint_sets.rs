@@ -17,7 +17,12 @@ impl DisjointSets {
         member as usize
     }
 
+    #[inline]
     pub fn join(&mut self, a: u32, b: u32) {
+        // Most pairs are joined already, and have the same parent.
+        if self.0[a as usize] == self.0[b as usize] {
+            return;
+        }
         let (a, b) = (self.root(a), self.root(b));
         self.0[a.max(b)] = a.min(b) as u32;
     }

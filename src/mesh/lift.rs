@@ -7,9 +7,9 @@
 
 use std::hint::select_unpredictable;
 
-use glam::Vec3;
+use glam::{Vec3, Vec3A};
 
-use super::patch::{OPEN, Patch, Vertex, at_corners};
+use super::patch::{OPEN, Patch, at_corners};
 use crate::layout::NONE;
 
 /// Halving leaves nearly every vertex next to one that survived; this many steps reach the rest.
@@ -83,31 +83,38 @@ pub(super) fn fit(before: &Patch, after: &Patch, points: &[u32]) -> Fit {
     }
 }
 
-/// For each point, a nearby one along the surface that still has triangles, or `NONE`.
+/// For each point, a nearby one along the surface that still has triangles, or one past the last.
 /// Following edges never confuses the two sides of something thin.
 fn nearest_survivors(before: &Patch, points: &[u32], first_corners: &[u32]) -> Vec<u32> {
-    // Each point's survivor, that one's position and its squared distance. Without one they are
-    // infinite, which saves a branch that cannot be predicted.
-    let own = |((point, &corner), vertex): ((u32, &u32), &Vertex)| match corner {
-        NONE => (NONE, Vec3::INFINITY, f32::INFINITY),
-        _ => (point, vertex.position, 0.0),
-    };
-    let mut nearest: Vec<_> = (0..).zip(first_corners).zip(&before.vertices).map(own).collect();
-    for _ in 0..MOST_STEPS_TO_A_SURVIVOR {
-        for &triangle in &before.triangles {
-            let [a, b, c] = at_corners(points, triangle, |&point| point as usize);
-            for (from, to) in [(a, b), (b, c), (c, a)] {
-                let (survivor, position, _) = nearest[from];
-                let distance = position.distance_squared(before.vertices[to].position);
-                let offer = (survivor, position, distance);
-                nearest[to] = select_unpredictable(distance < nearest[to].2, offer, nearest[to]);
-            }
+    // A point without a survivor has one at infinity, which saves a branch that cannot be predicted.
+    let (nowhere, survives) =
+        (points.len() as u32, |point: u32| first_corners[point as usize] != NONE);
+    let positions = before.vertices.iter().map(|vertex| Vec3A::from(vertex.position));
+    let positions: Vec<_> = positions.chain([Vec3A::INFINITY]).collect();
+    // Each point's survivor, and its squared distance.
+    let own = |point| select_unpredictable(survives(point), (point, 0.0), (nowhere, f32::INFINITY));
+    let mut nearest: Vec<_> = (0..nowhere).map(own).collect();
+
+    // Only the edges that lead to a lost point matter.
+    let (mut edges, mut count) = (vec![(0, 0); 3 * before.triangles.len()], 0);
+    for &triangle in &before.triangles {
+        let [a, b, c] = at_corners(points, triangle, |&point| point);
+        for (from, to) in [(a, b), (b, c), (c, a)] {
+            edges[count] = (from, to);
+            count += usize::from(!survives(to));
         }
-        if points.iter().all(|&point| nearest[point as usize].0 != NONE) {
+    }
+    for _ in 0..MOST_STEPS_TO_A_SURVIVOR {
+        for &(from, to) in &edges[..count] {
+            let (survivor, best) = (nearest[from as usize].0, &mut nearest[to as usize]);
+            let distance = positions[survivor as usize].distance_squared(positions[to as usize]);
+            *best = select_unpredictable(distance < best.1, (survivor, distance), *best);
+        }
+        if points.iter().all(|&point| nearest[point as usize].0 != nowhere) {
             break;
         }
     }
-    nearest.into_iter().map(|(survivor, ..)| survivor).collect()
+    nearest.into_iter().map(|(survivor, _)| survivor).collect()
 }
 
 struct Face {
