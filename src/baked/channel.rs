@@ -32,12 +32,22 @@ const MEMORY: u64 = 8;
 
 pub(super) fn write(bits: &mut BitWriter, rows: &[Row], parents: &[Parents]) {
     let column = |channel: usize| rows.iter().map(move |row| row[channel].to_bits());
+    let firsts = rows.first().map_or([0; CHANNELS], |row| row.map(f32::to_bits));
+    // For each channel, the bits that vary. One pass finds them for all.
+    let mut varying = [0; CHANNELS];
+    for row in rows {
+        (0..CHANNELS)
+            .for_each(|channel| varying[channel] |= row[channel].to_bits() ^ firsts[channel]);
+    }
     for channel in 0..CHANNELS {
-        let first = column(channel).next().unwrap_or(0);
-        let is_constant = column(channel).all(|value| value == first);
+        let (first, is_constant) = (firsts[channel], varying[channel] == 0);
+        let is_same = |&other: &usize| {
+            (firsts[other], varying[other]) == (first, varying[channel])
+                && (is_constant || column(other).eq(column(channel)))
+        };
         if is_constant && first == 0 {
             bits.write(ZERO, MODE_BITS);
-        } else if let Some(same) = (0..channel).find(|&other| column(other).eq(column(channel))) {
+        } else if let Some(same) = (0..channel).find(is_same) {
             bits.write(COPY, MODE_BITS);
             bits.write(same as u32, CHANNEL_BITS);
         } else if is_constant {

@@ -56,7 +56,9 @@ pub(super) fn halve(
     let fit = lift::fit(patch, &result, &points);
     let eroded = eroded_area(patch, &result, &points);
     let rounding = patch.sphere().radius * ROUNDING_SHARE;
-    for ((vertex, old), &point) in result.vertices.iter_mut().zip(&patch.vertices).zip(&points) {
+    for index in used_vertices(&result) {
+        let (vertex, old, point) =
+            (&mut result.vertices[index], &patch.vertices[index], points[index]);
         let moved = vertex.position + fit.lifts[point as usize];
         // Attributes of wildly different sizes can make meshopt's solver overflow.
         let stays =
@@ -73,6 +75,20 @@ pub(super) fn halve(
     (error + edge)
         .is_finite()
         .then(|| Simplified { patch: Patch::indexed(&result.vertices, result.triangles), error })
+}
+
+/// About half of a simplified patch's vertices are in no triangle any more.
+fn used_vertices(patch: &Patch) -> Vec<usize> {
+    let mut is_used = vec![false; patch.vertices.len()];
+    patch.triangles.as_flattened().iter().for_each(|&index| is_used[index as usize] = true);
+    let (mut used, mut count) = (vec![0; is_used.len()], 0);
+    // Without a branch, which could not be predicted.
+    for (index, is_used) in is_used.into_iter().enumerate() {
+        used[count] = index;
+        count += usize::from(is_used);
+    }
+    used.truncate(count);
+    used
 }
 
 /// meshopt collapses one edge of a vertex in each pass over the patch, so a hub takes a pass for
@@ -119,10 +135,10 @@ fn collapse_edges(patch: &Patch, locks: &[SimplifyVertex]) -> Simplified {
     let options = SimplifyOptions::Permissive
         | SimplifyOptions::ErrorAbsolute
         | SimplifyOptions::ErrorClamped;
-    let (mut vertices, mut error) = (patch.vertices.clone(), 0.0);
+    let mut error = 0.0;
 
     // Vertices that only ever merge shrink whatever is convex; free ones keep its volume.
-    let mut positions: Vec<_> = vertices.iter().map(|v| v.position.to_array()).collect();
+    let mut positions: Vec<_> = patch.vertices.iter().map(|v| v.position.to_array()).collect();
     let mut triangles = patch.triangles.clone();
     let index_count = meshopt::simplify_with_update(
         triangles.as_flattened_mut(),
@@ -137,15 +153,19 @@ fn collapse_edges(patch: &Patch, locks: &[SimplifyVertex]) -> Simplified {
         Some(&mut error),
     );
     triangles.truncate(index_count / 3);
-    for ((vertex, position), moved) in vertices.iter_mut().zip(positions).zip(attributes) {
+    let mut result = Patch { vertices: patch.vertices.clone(), triangles };
+    for (vertex, position) in result.vertices.iter_mut().zip(positions) {
         vertex.position = position.into();
+    }
+    for index in used_vertices(&result) {
+        let (vertex, moved) = (&mut result.vertices[index], attributes[index]);
         if moved != Attributes::of(vertex) && moved.uvs.iter().all(|uv| uv.is_finite()) {
             vertex.normal = moved.normal.normalize_or(vertex.normal);
             vertex.uvs = [moved.uvs[0], moved.uvs[usize::from(has_second_uvs)]];
             vertex.color = color_bytes(moved.color.into());
         }
     }
-    Simplified { patch: Patch { vertices, triangles }, error }
+    Simplified { patch: result, error }
 }
 
 /// meshopt multiplies an attribute's error by the size of the triangles around it. One over that

@@ -93,7 +93,9 @@ impl StoredCluster {
     /// How far the farthest vertex is from `center`, rounded up.
     pub(super) fn radius_about(&self, center: Vec3) -> f32 {
         let square = |v: &StoredVertex| v.position.as_dvec3().distance_squared(center.as_dvec3());
-        (self.vertices.iter().map(square).fold(0.0, f64::max).sqrt() as f32).next_up()
+        // No square is NaN, so their bits are in the same order, and compare faster.
+        let most = self.vertices.iter().map(|vertex| square(vertex).to_bits()).fold(0, u64::max);
+        (f64::from_bits(most).sqrt() as f32).next_up()
     }
 
     pub(super) fn longest_edge(&self) -> f32 {
@@ -126,7 +128,9 @@ fn extremes(positions: impl Iterator<Item = Vec3A>) -> (Vec3A, Vec3A) {
 fn fold_normal(normal: Vec3) -> Vec2 {
     let n = normal / normal.abs().element_sum();
     let folded = if n.z >= 0.0 { n.xy() } else { (Vec2::ONE - n.yx().abs()).copysign(n.xy()) };
-    (folded * StoredVertex::LARGEST_NORMAL).round().as_ivec2().as_vec2()
+    let steps = folded * StoredVertex::LARGEST_NORMAL;
+    // As `round` does, which is a call on most targets.
+    (steps + Vec2::splat(0.5_f32.next_down()).copysign(steps)).as_ivec2().as_vec2()
 }
 
 /// meshopt widens its 8-bit cone to cover the rounding, and gives one that never culls where the
