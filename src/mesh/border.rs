@@ -3,13 +3,13 @@
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use glam::IVec4;
+use glam::{IVec4, Vec3A};
 use rayon::prelude::*;
 
 use super::disjoint_sets::DisjointSets;
 use super::numbering::Numbering;
 use super::parallel::{each_mut, filled};
-use super::patch::{OPEN, PINNED};
+use super::patch::{OPEN, PINNED, at_corners};
 use super::weld::{Point, Welded, position_key};
 use crate::math::Aabb;
 
@@ -90,12 +90,13 @@ fn pin_folds(mesh: &mut Welded) {
     // It wraps where hundreds of sheets meet, and then either answer will do.
     let sums = filled(mesh.points.len(), <[AtomicU64; 2]>::default);
     mesh.triangles().for_each(|triangle| {
-        let [a, b, c] = mesh.corners(triangle);
+        let [a, b, c] = at_corners(&mesh.points, triangle, |point| Vec3A::from(point.position));
         let (ab, bc, ca) =
             ((b - a).normalize_or_zero(), (c - b).normalize_or_zero(), (a - c).normalize_or_zero());
         let Some(normal) = ab.cross(bc).try_normalize() else { return };
-        for (point, cosine) in triangle.into_iter().zip([-ca.dot(ab), -ab.dot(bc), -bc.dot(ca)]) {
-            let terms = normal.extend(1.0) * (cosine.clamp(-1.0, 1.0).acos() * STEPS_A_RADIAN);
+        let angles = rough_angles(-Vec3A::new(ca.dot(ab), ab.dot(bc), bc.dot(ca)));
+        for (point, steps) in triangle.into_iter().zip((angles * STEPS_A_RADIAN).to_array()) {
+            let terms = normal.extend(1.0) * steps;
             for (sum, term) in
                 sums[point as usize].iter().zip(bytemuck::cast::<_, [u64; 2]>(terms.as_ivec4()))
             {
@@ -108,6 +109,14 @@ fn pin_folds(mesh: &mut Welded) {
             bytemuck::cast::<_, IVec4>(sums[nth].each_ref().map(|sum| sum.load(Relaxed))).as_vec4();
         point.flags |= if sum.truncate().length() < sum.w * FOLDED_SHARE { PINNED } else { 0 };
     });
+}
+
+/// Arc cosines to within 1e-4, by formula 4.4.45 of Abramowitz and Stegun.
+fn rough_angles(cosines: Vec3A) -> Vec3A {
+    let x = cosines.abs().min(Vec3A::ONE);
+    let factor = ((x * -0.018_729_3 + 0.074_261) * x - 0.212_114_4) * x + 1.570_728_8;
+    let acute = (1.0 - x).sqrt() * factor;
+    Vec3A::select(cosines.cmplt(Vec3A::ZERO), std::f32::consts::PI - acute, acute)
 }
 
 /// Pins the open points that several meshes have, and makes those meshes agree on their reach.

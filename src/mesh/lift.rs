@@ -7,7 +7,7 @@
 
 use std::hint::select_unpredictable;
 
-use glam::{Vec3, Vec3A};
+use glam::{Mat4, Vec3, Vec3A};
 
 use super::patch::{OPEN, Patch, at_corners};
 use crate::layout::NONE;
@@ -30,11 +30,14 @@ pub(super) struct Fit {
 /// `points` names each vertex's position by the first vertex at it.
 pub(super) fn fit(before: &Patch, after: &Patch, points: &[u32]) -> Fit {
     let points_of = |triangle: [u32; 3]| at_corners(points, triangle, |&point| point as usize);
-    let faces: Vec<_> =
-        after.triangles.iter().map(|&triangle| Face::new(after.corners(triangle))).collect();
+    let face = |&triangle: &[u32; 3]| {
+        Face::new(at_corners(&after.vertices, triangle, |v| v.position.into()))
+    };
+    let faces: Vec<_> = after.triangles.iter().map(face).collect();
     // For each point, a linked list of the corners at it.
-    let (mut first_corners, mut next_corners) = (vec![NONE; points.len()], Vec::new());
-    let mut outward = vec![Vec3::ZERO; points.len()];
+    let (mut first_corners, mut next_corners) =
+        (vec![NONE; points.len()], Vec::with_capacity(3 * faces.len()));
+    let mut outward = vec![Vec3A::ZERO; points.len()];
     for (&triangle, face) in after.triangles.iter().zip(&faces) {
         for point in points_of(triangle) {
             next_corners
@@ -44,24 +47,25 @@ pub(super) fn fit(before: &Patch, after: &Patch, points: &[u32]) -> Fit {
     }
 
     // For each point, the weighted sums of squared heights above, of squared distances, and of 1.
-    let mut sums = vec![Vec3::ZERO; points.len()];
+    let mut sums = vec![Vec3A::ZERO; points.len()];
     for (vertex, survivor) in
         before.vertices.iter().zip(nearest_survivors(before, points, &first_corners))
     {
-        let listed = |corner: u32| (corner != NONE).then_some(corner as usize);
-        let first = first_corners.get(survivor as usize).copied().and_then(listed);
-        let around = std::iter::successors(first, |&corner| listed(next_corners[corner]))
-            .map(|corner| corner / 3);
-        let feet = around
-            .filter_map(|triangle| Some((triangle, faces[triangle].foot_of(vertex.position)?)));
-        let Some((triangle, foot)) =
-            feet.min_by(|a, b| a.1.distance_squared.total_cmp(&b.1.distance_squared))
-        else {
+        let (position, mut nearest) = (vertex.position.into(), (NONE, f32::INFINITY));
+        let mut corner = first_corners.get(survivor as usize).copied().unwrap_or(NONE);
+        while corner != NONE {
+            let distance = faces[corner as usize / 3].foot_of(position).distance_squared;
+            nearest = select_unpredictable(distance < nearest.1, (corner, distance), nearest);
+            corner = next_corners[corner as usize];
+        }
+        if nearest.0 == NONE {
             continue;
-        };
+        }
+        let triangle = nearest.0 as usize / 3;
+        let foot = faces[triangle].foot_of(position);
         // Only a rim can recede sideways. Elsewhere the foot may just be in a triangle further off.
         let is_open = vertex.flags & OPEN != 0;
-        let squares = Vec3::new(
+        let squares = Vec3A::new(
             foot.height.max(0.0).powi(2),
             if is_open { foot.distance_squared } else { foot.height.powi(2) },
             1.0,
@@ -73,14 +77,13 @@ pub(super) fn fit(before: &Patch, after: &Patch, points: &[u32]) -> Fit {
         }
     }
 
-    let means = || sums.iter().map(|sum| (sum.truncate() / sum.z.max(1.0)).map(f32::sqrt));
-    Fit {
-        lifts: means()
-            .zip(outward)
-            .map(|(mean, outward)| outward.normalize_or_zero() * mean.x * LIFT_SHARE)
-            .collect(),
-        distance: means().map(|mean| mean.y).fold(0.0, f32::max),
+    let (mut lifts, mut most_square) = (Vec::with_capacity(sums.len()), 0.0_f32);
+    for (sum, outward) in sums.into_iter().zip(outward) {
+        let mean = sum / sum.z.max(1.0);
+        lifts.push((outward.normalize_or_zero() * mean.x.sqrt() * LIFT_SHARE).into());
+        most_square = most_square.max(mean.y);
     }
+    Fit { lifts, distance: most_square.sqrt() }
 }
 
 /// For each point, a nearby one along the surface that still has triangles, or one past the last.
@@ -117,34 +120,53 @@ fn nearest_survivors(before: &Patch, points: &[u32], first_corners: &[u32]) -> V
     nearest.into_iter().map(|(survivor, _)| survivor).collect()
 }
 
+/// A triangle, prepared for finding the feet of many points.
 struct Face {
-    corners: [Vec3; 3],
+    first_corner: Vec3A,
+    /// From the first corner to the others.
+    sides: [Vec3A; 2],
     /// As long as twice the area.
-    scaled_normal: Vec3,
-    normal: Option<Vec3>,
+    scaled_normal: Vec3A,
+    /// Takes an offset from the first corner to the corners' weights, times twice the area, and to
+    /// the height. It is zero for a triangle without area.
+    measures: Mat4,
 }
 
 /// About the point of a triangle that is nearest to another.
 struct Foot {
-    weights: Vec3,
+    weights: Vec3A,
+    /// NaN for a triangle without area.
     distance_squared: f32,
     /// Of the other point, over the triangle's plane.
     height: f32,
 }
 
 impl Face {
-    fn new(corners @ [a, b, c]: [Vec3; 3]) -> Self {
+    fn new([a, b, c]: [Vec3A; 3]) -> Self {
         let scaled_normal = (b - a).cross(c - a);
-        Self { corners, scaled_normal, normal: scaled_normal.try_normalize() }
+        let normal = scaled_normal.normalize_or_zero();
+        let inward = |edge: Vec3A| normal.cross(edge);
+        let measures = Mat4::from_cols(
+            inward(c - b).extend(scaled_normal.dot(normal)),
+            inward(a - c).extend(0.0),
+            inward(b - a).extend(0.0),
+            normal.extend(0.0),
+        );
+        Self {
+            first_corner: a,
+            sides: [b - a, c - a],
+            scaled_normal,
+            measures: measures.transpose(),
+        }
     }
 
-    fn foot_of(&self, position: Vec3) -> Option<Foot> {
-        let (normal, [a, b, c]) = (self.normal?, self.corners.map(|corner| corner - position));
-        let areas =
-            Vec3::new(b.cross(c).dot(normal), c.cross(a).dot(normal), a.cross(b).dot(normal))
-                .max(Vec3::ZERO);
-        let weights = Some(areas / areas.element_sum()).filter(|weights| weights.is_finite())?;
-        let distance_squared = (a * weights.x + b * weights.y + c * weights.z).length_squared();
-        Some(Foot { weights, distance_squared, height: -a.dot(normal) })
+    #[inline]
+    fn foot_of(&self, position: Vec3A) -> Foot {
+        let offset = position - self.first_corner;
+        let measures = self.measures * offset.extend(1.0);
+        let areas = Vec3A::from_vec4(measures).max(Vec3A::ZERO);
+        let weights = areas / areas.element_sum();
+        let foot = self.sides[0] * weights.y + self.sides[1] * weights.z;
+        Foot { weights, distance_squared: foot.distance_squared(offset), height: measures.w }
     }
 }
