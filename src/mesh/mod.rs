@@ -7,6 +7,7 @@
 mod assembly;
 mod bits;
 mod border;
+mod cone;
 mod decode;
 mod disjoint_sets;
 mod encode;

@@ -1,6 +1,6 @@
 //! A piece of surface that owns its vertices: a region of a mesh, a group of clusters or one cluster.
 
-use glam::{Vec2, Vec3, Vec4};
+use glam::{Vec2, Vec3, Vec3A, Vec4};
 use meshopt::VertexDataAdapter;
 
 use super::numbering::Renumbering;
@@ -63,6 +63,10 @@ pub(super) fn edge_lengths([a, b, c]: [Vec3; 3]) -> Vec3 {
 
 pub(super) fn area([a, b, c]: [Vec3; 3]) -> f32 {
     (b - a).cross(c - a).length() * 0.5
+}
+
+pub(super) fn extremes(points: impl Iterator<Item = Vec3A>) -> (Vec3A, Vec3A) {
+    points.fold((Vec3A::INFINITY, Vec3A::NEG_INFINITY), |(min, max), p| (min.min(p), max.max(p)))
 }
 
 impl Patch {

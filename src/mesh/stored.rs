@@ -4,8 +4,8 @@
 
 use glam::{Vec2, Vec3, Vec3A, Vec3Swizzles};
 
-use super::SourceMesh;
-use super::patch::{Patch, Vertex, at_corners, positions_of};
+use super::patch::{Patch, Vertex, at_corners, extremes};
+use super::{SourceMesh, cone};
 use crate::layout::{NORMAL_AXIS_BITS, REACH_BITS};
 use crate::math::Aabb;
 
@@ -80,7 +80,7 @@ impl StoredCluster {
                 .collect(),
             triangles,
             has_normals: patch.has_normals(),
-            cone: normal_cone(patch),
+            cone: cone::around_normals(patch),
             finer_group,
         }
     }
@@ -120,10 +120,6 @@ pub(crate) fn decode_triangles(bytes: &[u8], count: usize) -> Option<Vec<[u8; 3]
     Some(corners.as_chunks().0.to_vec())
 }
 
-fn extremes(positions: impl Iterator<Item = Vec3A>) -> (Vec3A, Vec3A) {
-    positions.fold((Vec3A::INFINITY, Vec3A::NEG_INFINITY), |(min, max), p| (min.min(p), max.max(p)))
-}
-
 /// The octahedral mapping of Meyer et al. (2010), in whole numbers.
 fn fold_normal(normal: Vec3) -> Vec2 {
     let n = normal / normal.abs().element_sum();
@@ -131,17 +127,4 @@ fn fold_normal(normal: Vec3) -> Vec2 {
     let steps = folded * StoredVertex::LARGEST_NORMAL;
     // As `round` does, which is a call on most targets.
     (steps + Vec2::splat(0.5_f32.next_down()).copysign(steps)).as_ivec2().as_vec2()
-}
-
-/// meshopt widens its 8-bit cone to cover the rounding, and gives one that never culls where the
-/// normals spread too far or cancel.
-fn normal_cone(patch: &Patch) -> u32 {
-    // At unit size, so that no triangle's area underflows and is overlooked.
-    let (min, max) = extremes(patch.vertices.iter().map(|vertex| vertex.position.into()));
-    let scale = (max - min).max_element().max(f32::MIN_POSITIVE).log2().floor().exp2().recip();
-    let positions: Vec<_> = patch.vertices.iter().map(|vertex| vertex.position * scale).collect();
-    let bounds =
-        meshopt::compute_cluster_bounds(patch.triangles.as_flattened(), &positions_of(&positions));
-    let [x, y, z] = bounds.cone_axis_s8;
-    u32::from_le_bytes([x, y, z, bounds.cone_cutoff_s8].map(i8::cast_unsigned))
 }
