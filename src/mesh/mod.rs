@@ -2,7 +2,8 @@
 //!
 //! `weld` cleans a [`SourceMesh`], `border` finds what must not move, `grid` rounds positions,
 //! `lod` alternates `patch` splitting, `grouping` and `simplify`, whose results `lift` corrects.
-//! `stored` rounds each cluster's attributes, `encode` packs them, and `assembly` joins the groups.
+//! `stored` rounds each cluster's attributes and adds its `strips` and `cone`, `encode` packs them,
+//! and `assembly` joins the groups.
 
 mod assembly;
 mod bits;
@@ -23,6 +24,7 @@ mod shared;
 mod simplify;
 mod source;
 mod stored;
+mod strips;
 #[cfg(test)]
 mod tests;
 mod weld;

@@ -5,7 +5,7 @@
 use glam::{Vec2, Vec3, Vec3A, Vec3Swizzles};
 
 use super::patch::{Patch, Vertex, at_corners, extremes};
-use super::{SourceMesh, cone};
+use super::{SourceMesh, cone, strips};
 use crate::layout::{NORMAL_AXIS_BITS, REACH_BITS};
 use crate::math::Aabb;
 
@@ -64,12 +64,7 @@ pub(crate) struct StoredCluster {
 
 impl StoredCluster {
     pub(super) fn new(patch: &Patch, finer_group: u32) -> Self {
-        let mut triangles: Vec<_> =
-            patch.triangles.iter().map(|&[a, b, c]| [a as u8, b as u8, c as u8]).collect();
-        // Triangles in strips, with vertices in the order of their first use, take least room
-        // in a baked file.
-        let mut order: Vec<_> = (0..patch.vertices.len() as u32).collect();
-        meshopt::optimize_meshlet_level(&mut order, triangles.as_flattened_mut(), 1);
+        let (triangles, order) = strips::order(&patch.triangles);
         // The file's codec turns triangles round, once. After that it keeps them as they are.
         let triangles =
             decode_triangles(&code_triangles(&triangles), triangles.len()).unwrap_or(triangles);
