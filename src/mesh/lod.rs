@@ -13,7 +13,7 @@ use super::grouping::{self, Rims};
 use super::patch::{PINNED, Patch};
 use super::stored::StoredCluster;
 use super::weld::Welded;
-use super::{Mesh, parallel, simplify};
+use super::{Mesh, parallel, simplify, splitting};
 use crate::layout::NONE;
 use crate::math::Sphere;
 
@@ -65,7 +65,8 @@ pub(super) fn build(mut welded: Welded, simplified: &(dyn Fn(usize) + Sync)) -> 
         let deviation = Deviation { sphere: patch.sphere(), error: 0.0 };
         Loose { patch, deviation, finer_group: NONE }
     };
-    let loose: Vec<_> = welded.patches().flat_map_iter(Patch::into_clusters).map(exact).collect();
+    let loose: Vec<_> =
+        welded.patches().flat_map_iter(|patch| splitting::clusters(patch, 0)).map(exact).collect();
     let diameter = 2.0 * welded.bounds.half_extent().length() as f32;
     let points: Vec<_> =
         parallel::indices(welded.points.len()).map(|nth| welded.points[nth].position).collect();
@@ -79,7 +80,7 @@ pub(super) fn build(mut welded: Welded, simplified: &(dyn Fn(usize) + Sync)) -> 
             let before = triangle_count(&groups);
             rounds += 1;
             rims.find(&groups);
-            let round = Round { grid, rims: &rims, pins, least_error, simplified };
+            let round = Round { level: rounds, grid, rims: &rims, pins, least_error, simplified };
             let (replaced, loose) = round.run(groups, &mesh);
             // Grouping uses few cores, so the others pack the rest of the level meanwhile.
             (groups, ()) = rayon::join(
@@ -130,6 +131,8 @@ fn add_level(mesh: &mut Assembly, groups: Vec<Closed>) {
 }
 
 struct Round<'a> {
+    /// That of the clusters that it makes.
+    level: usize,
     grid: Option<Grid>,
     rims: &'a Rims,
     /// Vertices with any of these flags are locked.
@@ -183,6 +186,6 @@ impl Round<'_> {
         let inherited = members.iter().map(|cluster| cluster.deviation.error).fold(0.0, f32::max);
         // Successive levels err in unrelated directions.
         let error = inherited.hypot(result.error).max(self.least_error) * STRICTLY_LARGER;
-        Some((result.patch.into_clusters(), error))
+        Some((splitting::clusters(result.patch, self.level), error))
     }
 }

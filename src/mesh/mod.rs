@@ -1,19 +1,21 @@
 //! From plain triangles to clusters in a level-of-detail hierarchy.
 //!
 //! `weld` cleans a [`SourceMesh`], `border` finds what must not move, `grid` rounds positions,
-//! `lod` alternates `patch` splitting, `grouping` and `simplify`, whose results `lift` corrects.
+//! `lod` alternates `splitting`, `grouping` and `simplify`, whose results `lift` corrects.
 //! `stored` rounds each cluster's attributes and adds its `strips` and `cone`, `encode` packs them,
 //! and `assembly` joins the groups.
 
 mod assembly;
 mod bits;
 mod border;
+mod candidates;
 mod cone;
 mod decode;
 mod disjoint_sets;
 mod encode;
 mod grid;
 mod grouping;
+mod growing;
 mod lift;
 mod lod;
 mod numbering;
@@ -23,6 +25,7 @@ mod regions;
 mod shared;
 mod simplify;
 mod source;
+mod splitting;
 mod stored;
 mod strips;
 #[cfg(test)]

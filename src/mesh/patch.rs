@@ -124,37 +124,6 @@ impl Patch {
     pub fn sphere(&self) -> Sphere {
         Sphere::around(self.vertices.iter().map(|v| Sphere { center: v.position, radius: 0.0 }))
     }
-
-    /// Splits the patch into compact clusters.
-    pub fn into_clusters(mut self) -> Vec<Self> {
-        const SIZE: usize = CLUSTER_SIZE as usize;
-        if self.triangles.is_empty() {
-            return Vec::new();
-        }
-        split_hubs(self.triangles.as_flattened_mut(), &mut self.vertices);
-        // Clusters may end at a third full where going on would make them sprawl. Narrow
-        // cones get no weight: they cull less than the looser bounds let through.
-        let meshlets = meshopt::build_meshlets_flex(
-            self.triangles.as_flattened(),
-            &positions_of(&self.vertices),
-            SIZE,
-            SIZE / 3,
-            SIZE,
-            0.0,
-            2.0,
-        );
-        let cluster = |meshlet: meshopt::Meshlet| Self {
-            vertices: meshlet.vertices.iter().map(|&v| self.vertices[v as usize]).collect(),
-            triangles: meshlet
-                .triangles
-                .as_chunks()
-                .0
-                .iter()
-                .map(|&[a, b, c]| [a.into(), b.into(), c.into()])
-                .collect(),
-        };
-        meshlets.iter().map(cluster).collect()
-    }
 }
 
 /// Shares the uses of a vertex that has very many among copies of it. meshopt's time to split or
