@@ -1,17 +1,21 @@
 //! From plain triangles to clusters in a level-of-detail hierarchy.
 //!
 //! `weld` cleans a [`SourceMesh`], `border` finds what must not move, `grid` rounds positions,
-//! `lod` alternates `patch` splitting, `grouping` and `simplify`, whose results `lift` corrects.
-//! `stored` rounds each cluster's attributes, `encode` packs them, and `assembly` joins the groups.
+//! `lod` alternates `splitting`, `grouping` and `simplify`, whose results `lift` corrects.
+//! `stored` rounds each cluster's attributes and adds its `strips` and `cone`, `encode` packs them,
+//! and `assembly` joins the groups.
 
 mod assembly;
 mod bits;
 mod border;
+mod candidates;
+mod cone;
 mod decode;
 mod disjoint_sets;
 mod encode;
 mod grid;
 mod grouping;
+mod growing;
 mod lift;
 mod lod;
 mod numbering;
@@ -21,7 +25,9 @@ mod regions;
 mod shared;
 mod simplify;
 mod source;
+mod splitting;
 mod stored;
+mod strips;
 #[cfg(test)]
 mod tests;
 mod weld;
@@ -32,6 +38,7 @@ pub(crate) use assembly::{Assembly, Group};
 pub(crate) use bits::{BitReader, BitWriter};
 pub use decode::Surface;
 pub(crate) use encode::lowest_bit;
+pub(crate) use numbering::Renumbering;
 pub use source::SourceMesh;
 pub(crate) use stored::{
     StoredCluster, StoredVertex, code_triangles, decode_triangles, is_in_range,

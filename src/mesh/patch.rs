@@ -1,6 +1,6 @@
 //! A piece of surface that owns its vertices: a region of a mesh, a group of clusters or one cluster.
 
-use glam::{Vec2, Vec3, Vec4};
+use glam::{Vec2, Vec3, Vec3A, Vec4};
 use meshopt::VertexDataAdapter;
 
 use super::numbering::Renumbering;
@@ -65,32 +65,36 @@ pub(super) fn area([a, b, c]: [Vec3; 3]) -> f32 {
     (b - a).cross(c - a).length() * 0.5
 }
 
+pub(super) fn extremes(points: impl Iterator<Item = Vec3A>) -> (Vec3A, Vec3A) {
+    points.fold((Vec3A::INFINITY, Vec3A::NEG_INFINITY), |(min, max), p| (min.min(p), max.max(p)))
+}
+
 impl Patch {
     /// Joins equal vertices, and drops those that no triangle uses.
     pub fn indexed(vertices: &[Vertex], mut triangles: Vec<[u32; 3]>) -> Self {
         let mut numbers = Renumbering::with_capacity(vertices.len());
-        let (mut kept, mut known) =
-            (Vec::with_capacity(vertices.len()), vec![NONE; vertices.len()]);
+        let mut known = vec![NONE; vertices.len()];
         for index in triangles.as_flattened_mut() {
-            let (vertex, number) = (&vertices[*index as usize], &mut known[*index as usize]);
+            let number = &mut known[*index as usize];
             if *number == NONE {
-                *number = numbers.number(bytemuck::bytes_of(vertex), || kept.push(*vertex));
+                *number = numbers.number(&vertices[*index as usize]);
             }
             *index = *number;
         }
-        Self { vertices: kept, triangles }
+        Self { vertices: numbers.into_values(), triangles }
     }
 
     pub fn merged<'a>(parts: impl Iterator<Item = &'a Self>) -> Self {
         let most = parts.size_hint().0 * CLUSTER_SIZE as usize;
-        let (mut vertices, mut triangles) = (Vec::with_capacity(most), Vec::with_capacity(most));
+        let (mut numbers, mut triangles) =
+            (Renumbering::with_capacity(most), Vec::with_capacity(most));
+        let mut known = Vec::new();
         for part in parts {
-            let first = vertices.len() as u32;
-            vertices.extend_from_slice(&part.vertices);
-            triangles
-                .extend(part.triangles.iter().map(|[a, b, c]| [first + a, first + b, first + c]));
+            known.clear();
+            known.extend(part.vertices.iter().map(|vertex| numbers.number(vertex)));
+            triangles.extend(part.triangles.iter().map(|&t| at_corners(&known, t, |&index| index)));
         }
-        Self::indexed(&vertices, triangles)
+        Self { vertices: numbers.into_values(), triangles }
     }
 
     pub fn corners(&self, triangle: [u32; 3]) -> [Vec3; 3] {
@@ -119,37 +123,6 @@ impl Patch {
 
     pub fn sphere(&self) -> Sphere {
         Sphere::around(self.vertices.iter().map(|v| Sphere { center: v.position, radius: 0.0 }))
-    }
-
-    /// Splits the patch into compact clusters.
-    pub fn into_clusters(mut self) -> Vec<Self> {
-        const SIZE: usize = CLUSTER_SIZE as usize;
-        if self.triangles.is_empty() {
-            return Vec::new();
-        }
-        split_hubs(self.triangles.as_flattened_mut(), &mut self.vertices);
-        // Clusters may end at a third full where going on would make them sprawl. Narrow
-        // cones get no weight: they cull less than the looser bounds let through.
-        let meshlets = meshopt::build_meshlets_flex(
-            self.triangles.as_flattened(),
-            &positions_of(&self.vertices),
-            SIZE,
-            SIZE / 3,
-            SIZE,
-            0.0,
-            2.0,
-        );
-        let cluster = |meshlet: meshopt::Meshlet| Self {
-            vertices: meshlet.vertices.iter().map(|&v| self.vertices[v as usize]).collect(),
-            triangles: meshlet
-                .triangles
-                .as_chunks()
-                .0
-                .iter()
-                .map(|&[a, b, c]| [a.into(), b.into(), c.into()])
-                .collect(),
-        };
-        meshlets.iter().map(cluster).collect()
     }
 }
 

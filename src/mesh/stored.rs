@@ -4,8 +4,8 @@
 
 use glam::{Vec2, Vec3, Vec3A, Vec3Swizzles};
 
-use super::SourceMesh;
-use super::patch::{Patch, Vertex, at_corners, positions_of};
+use super::patch::{Patch, Vertex, at_corners, extremes};
+use super::{SourceMesh, cone, strips};
 use crate::layout::{NORMAL_AXIS_BITS, REACH_BITS};
 use crate::math::Aabb;
 
@@ -64,12 +64,7 @@ pub(crate) struct StoredCluster {
 
 impl StoredCluster {
     pub(super) fn new(patch: &Patch, finer_group: u32) -> Self {
-        let mut triangles: Vec<_> =
-            patch.triangles.iter().map(|&[a, b, c]| [a as u8, b as u8, c as u8]).collect();
-        // Triangles in strips, with vertices in the order of their first use, take least room
-        // in a baked file.
-        let mut order: Vec<_> = (0..patch.vertices.len() as u32).collect();
-        meshopt::optimize_meshlet_level(&mut order, triangles.as_flattened_mut(), 1);
+        let (triangles, order) = strips::order(&patch.triangles);
         // The file's codec turns triangles round, once. After that it keeps them as they are.
         let triangles =
             decode_triangles(&code_triangles(&triangles), triangles.len()).unwrap_or(triangles);
@@ -80,7 +75,7 @@ impl StoredCluster {
                 .collect(),
             triangles,
             has_normals: patch.has_normals(),
-            cone: normal_cone(patch),
+            cone: cone::around_normals(patch),
             finer_group,
         }
     }
@@ -93,7 +88,9 @@ impl StoredCluster {
     /// How far the farthest vertex is from `center`, rounded up.
     pub(super) fn radius_about(&self, center: Vec3) -> f32 {
         let square = |v: &StoredVertex| v.position.as_dvec3().distance_squared(center.as_dvec3());
-        (self.vertices.iter().map(square).fold(0.0, f64::max).sqrt() as f32).next_up()
+        // No square is NaN, so their bits are in the same order, and compare faster.
+        let most = self.vertices.iter().map(|vertex| square(vertex).to_bits()).fold(0, u64::max);
+        (f64::from_bits(most).sqrt() as f32).next_up()
     }
 
     pub(super) fn longest_edge(&self) -> f32 {
@@ -118,26 +115,11 @@ pub(crate) fn decode_triangles(bytes: &[u8], count: usize) -> Option<Vec<[u8; 3]
     Some(corners.as_chunks().0.to_vec())
 }
 
-fn extremes(positions: impl Iterator<Item = Vec3A>) -> (Vec3A, Vec3A) {
-    positions.fold((Vec3A::INFINITY, Vec3A::NEG_INFINITY), |(min, max), p| (min.min(p), max.max(p)))
-}
-
 /// The octahedral mapping of Meyer et al. (2010), in whole numbers.
 fn fold_normal(normal: Vec3) -> Vec2 {
     let n = normal / normal.abs().element_sum();
     let folded = if n.z >= 0.0 { n.xy() } else { (Vec2::ONE - n.yx().abs()).copysign(n.xy()) };
-    (folded * StoredVertex::LARGEST_NORMAL).round().as_ivec2().as_vec2()
-}
-
-/// meshopt widens its 8-bit cone to cover the rounding, and gives one that never culls where the
-/// normals spread too far or cancel.
-fn normal_cone(patch: &Patch) -> u32 {
-    // At unit size, so that no triangle's area underflows and is overlooked.
-    let (min, max) = extremes(patch.vertices.iter().map(|vertex| vertex.position.into()));
-    let scale = (max - min).max_element().max(f32::MIN_POSITIVE).log2().floor().exp2().recip();
-    let positions: Vec<_> = patch.vertices.iter().map(|vertex| vertex.position * scale).collect();
-    let bounds =
-        meshopt::compute_cluster_bounds(patch.triangles.as_flattened(), &positions_of(&positions));
-    let [x, y, z] = bounds.cone_axis_s8;
-    u32::from_le_bytes([x, y, z, bounds.cone_cutoff_s8].map(i8::cast_unsigned))
+    let steps = folded * StoredVertex::LARGEST_NORMAL;
+    // As `round` does, which is a call on most targets.
+    (steps + Vec2::splat(0.5_f32.next_down()).copysign(steps)).as_ivec2().as_vec2()
 }
