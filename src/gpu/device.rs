@@ -1,7 +1,7 @@
 //! A borrowed Vulkan device, and ownership of what is made from it.
 
 use std::ffi::CString;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock};
 
 use ash::{ext, vk};
 use gpu_allocator::vulkan::{
@@ -60,6 +60,16 @@ pub struct Gpu {
 /// Nothing that cullet keeps under a lock is left half-changed by a panic.
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// To name an object, the loader of Vulkan 1.3.239 walks its lists of instances and devices without
+/// a lock, and crashes if another thread changes them.
+static LOADER_LISTS: RwLock<()> = RwLock::new(());
+
+/// Runs a call that creates or destroys an instance or a device, while nothing is being named.
+pub(crate) fn changing_loader_lists<T>(call: impl FnOnce() -> T) -> T {
+    let _writing = LOADER_LISTS.write().unwrap_or_else(PoisonError::into_inner);
+    call()
 }
 
 impl Gpu {
@@ -178,6 +188,7 @@ impl Gpu {
         if let (Some(debug_utils), Ok(name)) = (&self.debug_utils, CString::new(name)) {
             let info =
                 vk::DebugUtilsObjectNameInfoEXT::default().object_handle(handle).object_name(&name);
+            let _reading = LOADER_LISTS.read().unwrap_or_else(PoisonError::into_inner);
             // SAFETY: the object is new, so no other thread has it. Without its name it still works.
             let _ = unsafe { debug_utils.set_debug_utils_object_name(&info) };
         }

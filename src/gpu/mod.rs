@@ -20,7 +20,7 @@ pub(crate) use commands::{Attachment, Attachments, Commands, Held, Stage};
 pub(crate) use context::Context;
 pub(crate) use descriptors::{Descriptor, DescriptorSet, SetLayout};
 pub use device::{DeviceHandles, Gpu, Usage};
-pub(crate) use device::{Owned, lock};
+pub(crate) use device::{Owned, changing_loader_lists, lock};
 pub(crate) use image::{Image, ImageDesc};
 pub(crate) use pipelines::{DepthUse, GraphicsDesc, Pipelines};
 #[cfg(feature = "hot-reload")]

@@ -7,7 +7,7 @@ use ash::{ext, khr, vk};
 
 use super::{Instance, Queue};
 use crate::error::{Error, Result};
-use crate::gpu::{Capabilities, DeviceHandles, Gpu, Requirements};
+use crate::gpu::{Capabilities, DeviceHandles, Gpu, Requirements, changing_loader_lists};
 
 /// Which device to open, and how.
 #[derive(Clone, Debug, Default)]
@@ -51,7 +51,7 @@ struct Owner {
 impl Drop for Owner {
     fn drop(&mut self) {
         // SAFETY: the `Gpu` drops its owner last, and the queue waits before it lets go of the `Gpu`.
-        unsafe { self.device.destroy_device(None) }
+        changing_loader_lists(|| unsafe { self.device.destroy_device(None) });
     }
 }
 
@@ -198,7 +198,8 @@ impl Adapter {
         // SAFETY: the device gets the requirements, and `Owner` keeps it and the instance alive.
         let gpu = unsafe {
             let info = requirements.enable_features(info);
-            let device = instance.raw().create_device(physical, &info, None)?;
+            let device =
+                changing_loader_lists(|| instance.raw().create_device(physical, &info, None))?;
             let owner = Owner { device: device.clone(), _instance: instance.clone() };
             let handles = DeviceHandles {
                 instance: instance.raw(),

@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use ash::{ext, vk};
 
 use crate::error::{Error, Result};
+use crate::gpu::changing_loader_lists;
 
 const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
 const NO_DRIVER: &str =
@@ -57,7 +58,8 @@ impl Instance {
             info = info.enabled_layer_names(&layers).push_next(&mut checks);
         }
         // SAFETY: everything that `info` points to is alive.
-        let raw = unsafe { entry.create_instance(&info, None) }.map_err(|error| match error {
+        let created = changing_loader_lists(|| unsafe { entry.create_instance(&info, None) });
+        let raw = created.map_err(|error| match error {
             vk::Result::ERROR_LAYER_NOT_PRESENT => {
                 Error::Unsupported("the Vulkan validation layers are not installed".into())
             }
@@ -124,7 +126,7 @@ impl Drop for Instance {
             if let Some((functions, messenger)) = &self.messenger {
                 functions.destroy_debug_utils_messenger(*messenger, None);
             }
-            self.raw.destroy_instance(None);
+            changing_loader_lists(|| self.raw.destroy_instance(None));
         }
     }
 }

@@ -97,7 +97,7 @@ impl Headless {
     /// drawn again; where it cannot grow enough, the frame is drawn in batches.
     ///
     /// # Errors
-    /// As [`Renderer::record`].
+    /// As [`Renderer::record`], or the shadows need longer lists than the device can have.
     pub fn draw(&mut self, view: &mut View, shot: &Shot) -> Result<Outcome> {
         let mut outcome = Outcome {
             raster: shot.settings.raster,
@@ -124,6 +124,11 @@ impl Headless {
             };
             if self.renderer.lists_will_grow(view, shot)? {
                 to_draw.push(batch);
+            } else if stats.lost_shadows {
+                // Every batch draws whole cascades, so smaller ones would not help.
+                return Err(Error::Unsupported(
+                    "the device's buffers cannot hold this scene's shadows at this detail".into(),
+                ));
             } else {
                 let parts = batch
                     .unwrap_or_else(|| Batch::whole(shot.scene))

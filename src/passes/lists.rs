@@ -41,12 +41,14 @@ impl Capacities {
         const MOST_INDEX_BYTES: u32 = 2 << 30;
         let range = capabilities.limits.max_storage_buffer_range;
         let drawn = capabilities.limits.max_draw_indirect_count.saturating_mul(CLUSTERS_PER_DRAW);
-        let items = |list| {
-            (range / ITEM_BYTES / LIST_COUNT).min(match list {
-                LIST_LOD_GROUPS | LIST_CLUSTERS => MOST_CANDIDATES,
-                LIST_HARDWARE => MOST_ITEMS.min(drawn),
-                _ => MOST_ITEMS,
-            })
+        // The lists share one buffer. Clusters take what the groups and `LIST_BLENDED + 1` leave.
+        let share = range / ITEM_BYTES / LIST_COUNT;
+        let items = |list| match list {
+            LIST_INSTANCE_GROUPS => MOST_ITEMS.min(share / 2),
+            LIST_CLUSTERS => MOST_CANDIDATES.min(share * 2),
+            LIST_LOD_GROUPS => MOST_CANDIDATES.min(share),
+            LIST_HARDWARE => MOST_ITEMS.min(share).min(drawn),
+            _ => MOST_ITEMS.min(share),
         };
         Self::new(items, range.min(MOST_INDEX_BYTES) / TRIANGLE_BYTES - CLUSTER_SIZE)
     }

@@ -88,6 +88,8 @@ impl InFlight {
             };
             let (counters, overflow) = reading.take();
             let worse = |a: Overflow, b| if b > a { b } else { a };
+            let of_shadows =
+                cascades.iter().map(|cascade| cascade.take().1).fold(Overflow::None, worse);
             let (first, tick) = (&timelines[0], timelines[0].start_tick()?);
             let gpu_start_ms =
                 self.last_start.map_or(0.0, |(last, ms)| ms + first.ms_between(last, tick));
@@ -102,7 +104,8 @@ impl InFlight {
                     .collect::<Result<Vec<_>>>()?
                     .concat(),
                 counts: Counts::of(&counters, first.fragments()?),
-                overflow: cascades.iter().map(|cascade| cascade.take().1).fold(overflow, worse),
+                overflow: worse(overflow, of_shadows),
+                lost_shadows: matches!(of_shadows, Overflow::LostGeometry { .. }),
                 cpu_culls,
             });
         }

@@ -167,8 +167,7 @@ impl Renderer {
     /// indirect draw of them over its colour image, later ones on top.
     ///
     /// # Errors
-    /// The view has no frame from this device, or no colour to draw on; the markers are on another
-    /// device; or memory runs out.
+    /// The view has no frame from this device, the markers are on another, or memory runs out.
     ///
     /// # Safety
     /// See [`Recording`]. `depth` is as [`MarkerDepth`] says until the commands have finished.
@@ -182,10 +181,6 @@ impl Renderer {
     ) -> Result<MarkerReadback> {
         let (frame, storage) = (self.last_frame(view)?, &markers.storage);
         ensure!(Arc::ptr_eq(&storage.gpu, frame.gpu()), "the markers are on another device");
-        ensure!(
-            frame.has_color() || settings.draw == DrawMarkers::None,
-            "a depth-only frame has no picture to draw markers on"
-        );
         depth.iter().try_for_each(MarkerDepth::validate)?;
         let targets = &frame.storage.targets;
         let own_depth = depth.map_or(Descriptor::Image(&targets.depth), |depth| {

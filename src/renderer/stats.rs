@@ -186,6 +186,8 @@ pub struct FrameStats {
     pub counts: Counts,
     /// Whether everything fitted.
     pub overflow: Overflow,
+    /// Whether a shadow cascade was among what lost geometry.
+    pub lost_shadows: bool,
 }
 
 impl FrameStats {

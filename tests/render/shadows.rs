@@ -18,14 +18,6 @@ fn a_depth_only_view_has_the_same_depth_and_no_colour() {
         path.settings.show = Show::DepthOnly;
         let bare = path.check_flight(&scene, [orthographic([0.0; 3], 3.0); 2], SIZE).0;
         assert!(bare.color.is_empty() && bare.depth == shaded.depth && drawn_pixels(&bare) > 1000);
-
-        let (scene, mut view) = (path.upload(&scene), View::new(SIZE));
-        path.render_in(&mut view, &scene, orthographic([0.0; 3], 3.0));
-        let markers = path.headless.upload_markers(&[]).unwrap();
-        assert!(
-            path.headless.mark(&view, &markers, Default::default()).is_err(),
-            "there is nothing to draw on"
-        );
     });
 }
 
