@@ -50,11 +50,12 @@ fn count(masks: &[u32]) -> u64 {
     masks.iter().map(|mask| u64::from(mask.count_ones())).sum()
 }
 
+/// `depth_bounds` is what the frame narrows an orthographic camera's depth range to.
 pub(super) fn run(
     commands: &mut Commands,
     world: &mut World,
     culler: &mut OcclusionCuller,
-    (camera, size): (&Camera, UVec2),
+    (camera, size, depth_bounds): (&Camera, UVec2, &Aabb),
     settings: &Settings,
 ) -> Result<CpuResults> {
     let (culls, mut results) = (settings.culls, CpuResults::default());
@@ -89,7 +90,8 @@ pub(super) fn run(
         // Showing the buffer must not cull with it.
         let mut shown = (!culls.software).then(|| boxes.clone());
         let tested = shown.as_mut().unwrap_or(boxes);
-        culler.cull(camera, size, settings.lod_error_px, tested, |slot| world.occluder(slot))?;
+        culler.clear(camera, size, settings.lod_error_px, depth_bounds)?;
+        culler.pick_and_cull(tested, |slot| world.occluder(slot));
         if culls.software {
             reporter.note("software", tested.count() as u64);
         }

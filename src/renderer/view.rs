@@ -210,10 +210,11 @@ impl View {
             ViewStorage::new(gpu, set_layout, last.map(|last| &last.storage), desc, lists)?;
         let last = last.filter(|last| Arc::ptr_eq(&last.storage.targets, &storage.targets));
 
-        let sight = |camera: Camera| {
+        let depth_bounds = |camera: &Camera| {
             let is_exact = shares_depth && camera.projection.far.is_some();
-            Sight::new(camera, self.size, if is_exact { &Aabb::EMPTY } else { &scene.bounds })
+            if is_exact { &Aabb::EMPTY } else { &scene.bounds }
         };
+        let sight = |camera| Sight::new(camera, self.size, depth_bounds(&camera));
         let culler = settings.frozen.unwrap_or(camera);
         let is_guide =
             |last: &Sight| self.has_history && !is_cut(&last.camera, &culler, &scene.bounds);
@@ -231,7 +232,7 @@ impl View {
                 commands,
                 world,
                 &mut lock(&self.occlusion),
-                (&culler, self.size),
+                (&culler, self.size, depth_bounds(&culler)),
                 &settings,
             )?,
             cascades,

@@ -118,9 +118,18 @@ impl OcclusionCuller {
         occluder_of: impl Fn(u32) -> Option<Occluder<'a>>,
     ) -> Result<OccluderCounts> {
         self.clear(camera, size, lod_error_px, &boxes.world())?;
+        Ok(self.pick_and_cull(boxes, occluder_of))
+    }
+
+    /// What [`cull`](Self::cull) does after [`clear`](Self::clear).
+    pub(crate) fn pick_and_cull<'a>(
+        &mut self,
+        boxes: &mut InFrustum,
+        occluder_of: impl Fn(u32) -> Option<Occluder<'a>>,
+    ) -> OccluderCounts {
         self.picker.draw(&mut self.canvas, &self.options, boxes, occluder_of);
         self.remove_hidden(boxes);
-        Ok(self.canvas.counts)
+        self.canvas.counts
     }
 
     /// The same as [`cull`](Self::cull), with occluders of your choosing, in any order.
