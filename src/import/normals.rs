@@ -4,6 +4,8 @@
 //! one normal, and a vertex that lies in several is split.
 
 use std::ops::Range;
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
 
 use glam::{Vec3, Vec3A};
 use rayon::prelude::*;
@@ -40,18 +42,24 @@ pub fn complete(surface: &mut Surface, smoothing_groups: &[u32]) {
     }
 }
 
-/// A counting sort. Those of point `p` are from `starts[p]` to `starts[p + 1]`.
+/// A counting sort. Those of point `p` are from `starts[p]` to `starts[p + 1]`, in any order.
 fn corners_by_point(vertices: &[u32], points: &[u32], count: usize) -> (Vec<u32>, Vec<u32>) {
-    let mut starts = vec![0; count + 1];
-    vertices.iter().for_each(|&vertex| starts[points[vertex as usize] as usize] += 1);
-    (1..=count).for_each(|point| starts[point] += starts[point - 1]);
-    let mut corners = vec![0; vertices.len()];
-    for (corner, &vertex) in vertices.iter().enumerate().rev() {
-        let start = &mut starts[points[vertex as usize] as usize];
-        *start -= 1;
-        corners[*start as usize] = corner as u32;
-    }
-    (starts, corners)
+    let zeros = |count| -> Vec<_> {
+        (0..count).into_par_iter().with_min_len(LEAST_A_TASK).map(|_| AtomicU32::new(0)).collect()
+    };
+    let (mut starts, corners) = (zeros(count + 1), zeros(vertices.len()));
+    let points_of_corners = || {
+        vertices
+            .par_iter()
+            .with_min_len(LEAST_A_TASK)
+            .map(|&vertex| points[vertex as usize] as usize)
+    };
+    points_of_corners().for_each(|point| _ = starts[point].fetch_add(1, Relaxed));
+    (1..=count).for_each(|point| *starts[point].get_mut() += *starts[point - 1].get_mut());
+    points_of_corners().enumerate().for_each(|(corner, point)| {
+        corners[starts[point].fetch_sub(1, Relaxed) as usize - 1].store(corner as u32, Relaxed);
+    });
+    [starts, corners].map(|list| list.into_iter().map(AtomicU32::into_inner).collect()).into()
 }
 
 #[derive(Default)]
@@ -141,7 +149,8 @@ impl Around<'_> {
     /// Joins each wedge to the one that goes on from its second edge without a crease.
     fn link(&self, wedges: &mut [Wedge]) {
         let group = |wedge: &Wedge| self.smoothing_groups.get(wedge.corner as usize / 3);
-        wedges.sort_unstable_by_key(|wedge| wedge.from);
+        // No two keys are equal, so the order that the corners came in does not matter.
+        wedges.sort_unstable_by_key(|wedge| (wedge.from, wedge.corner));
         for index in 0..wedges.len() {
             let own = &wedges[index];
             let first = wedges.partition_point(|other| other.from < own.to);

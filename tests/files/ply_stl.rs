@@ -30,6 +30,26 @@ fn binary_ply_may_begin_with_a_line_feed_after_any_header() {
     }
 }
 
+#[test]
+fn long_binary_ply_may_have_faces_of_one_length_or_of_several() {
+    const FACES: usize = 70_000;
+    let header = format!(
+        "ply\nformat binary_little_endian 1.0\nelement face {FACES}\n\
+         property list uchar uchar vertex_index\nelement vertex 4\nproperty uchar x\n\
+         property uchar y\nproperty uchar z\nend_header\n"
+    );
+    let (triangle, quad) = (&[3, 0, 1, 2][..], &[4, 0, 1, 2, 3][..]);
+    for (odd_one, triangles) in [(triangle, FACES), (quad, FACES + 1)] {
+        let mut faces = vec![triangle; FACES];
+        faces[50_000] = odd_one;
+        let corners = [0, 0, 0, 1, 0, 0, 1, 1, 0, 0, 1, 0];
+        let Imported { scene, warnings } =
+            read("a.ply", [header.as_bytes(), &faces.concat(), &corners].concat()).unwrap();
+        assert_eq!((scene.meshes()[0].triangles().len(), warnings.len()), (triangles, 0));
+        assert_bounds(&scene, [0.0; 3], [1.0, 1.0, 0.0]);
+    }
+}
+
 /// A unit square's corners, after `faces` with their own header lines.
 fn square_ply(header: &str, faces: &str) -> String {
     let vertex = "element vertex 4\nproperty float x\nproperty float y\nproperty float z";

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use rayon::prelude::*;
+
 use super::header::{Element, Scalar};
 use crate::import::text::{self, Lines};
 use crate::import::threads::try_map;
@@ -135,6 +137,12 @@ pub struct Table<'a> {
 impl<'a> Table<'a> {
     /// Moves `body` past the element's rows.
     pub fn find(element: &'a Element, body: &mut Body<'a>) -> Result<Self> {
+        if let Body::Binary(bytes) = body
+            && element.count > ROWS_A_BLOCK
+            && let Some(blocks) = even_blocks(element, bytes)
+        {
+            return Ok(Self { element, blocks });
+        }
         let mut table = Self { element, blocks: Vec::new() };
         for row in 0..if element.properties.is_empty() { 0 } else { element.count } {
             if row % ROWS_A_BLOCK == 0 {
@@ -163,4 +171,25 @@ impl<'a> Table<'a> {
     fn at_row(&self, row: usize, cause: Cause) -> Cause {
         cause!("{} {row} of {}: {cause}", text::excerpt(&self.element.name), self.element.count)
     }
+}
+
+/// Mostly all rows are as long as the first, and all cores can check that. If so, moves `bytes` past them.
+fn even_blocks<'a>(element: &Element, bytes: &mut Bytes<'a>) -> Option<Vec<(usize, Body<'a>)>> {
+    let body_of = |rest| Body::Binary(Bytes { rest, big_endian: bytes.big_endian });
+    let left_after = |rest, rows: usize| {
+        let mut body = body_of(rest);
+        (0..rows).try_for_each(|_| body.skip(element)).ok()?;
+        let Body::Binary(left) = body else { return None };
+        Some(left.rest.len())
+    };
+    let row_bytes = bytes.rest.len() - left_after(bytes.rest, 1)?;
+    let (rows, after) = bytes.rest.split_at_checked(row_bytes.checked_mul(element.count)?)?;
+    let blocks = (row_bytes > 0).then(|| rows.par_chunks(row_bytes * ROWS_A_BLOCK))?;
+    let check = |(nth, block): (usize, &'a [u8])| {
+        (left_after(block, block.len() / row_bytes)? == 0)
+            .then(|| (nth * ROWS_A_BLOCK, body_of(block)))
+    };
+    let blocks = blocks.enumerate().map(check).collect::<Option<_>>()?;
+    bytes.rest = after;
+    Some(blocks)
 }
