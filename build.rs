@@ -16,7 +16,7 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 fn main() -> Result<()> {
     println!("cargo::rerun-if-changed=shaders");
     let out = PathBuf::from(env::var("OUT_DIR")?);
-    let includes = fs::canonicalize("shaders/include")?;
+    let includes = PathBuf::from("shaders/include");
     let mut layout = String::new();
     for name in LAYOUT_FILES {
         layout += &fs::read_to_string(includes.join(name))?;
@@ -27,10 +27,12 @@ fn main() -> Result<()> {
     let shaders = compile_shaders(&out).inspect_err(|error| eprintln!("{error}"))?;
     fs::write(out.join("shaders.rs"), shaders)?;
 
-    let embed = |path: &PathBuf| {
-        format!("({:?}, include_str!({path:?})),", path.file_name().unwrap_or_default())
-    };
-    let embedded: String = sorted_files(&includes)?.iter().map(embed).collect();
+    // The text, and no path to it, so that a built checkout can be moved.
+    let mut embedded = String::new();
+    for path in sorted_files(&includes)? {
+        let (name, text) = (path.file_name().unwrap_or_default(), fs::read_to_string(&path)?);
+        embedded += &format!("({name:?}, {text:?}),");
+    }
     Ok(fs::write(out.join("includes.rs"), format!("&[{embedded}]"))?)
 }
 
