@@ -132,3 +132,19 @@ fn textures_that_are_bound_as_update_after_bind_look_the_same() {
     });
     assert_same(&after_bind, &plain, "update-after-bind");
 }
+
+#[test]
+fn shadows_that_cannot_fit_are_an_error_and_the_renderer_goes_on() {
+    let mut headless = open(|device| device.limits.max_draw_indirect_count = 2);
+    let places = lattice(32, 1).map(|place| placed(place.into(), [0.5; 3]));
+    let mut scene = World::new().add(square(1), places).build();
+    scene.lighting.to_sun = cullet::glam::Vec3::new(0.1, 0.1, 1.0);
+    let scene = headless.upload(&scene).unwrap();
+    let settings = Settings { raster: Raster::Indirect, shadows: true, ..Settings::default() };
+    let mut shot = Shot { scene: &scene, camera: orthographic([0.0, 0.0, 1.0], 32.0), settings };
+    let mut view = View::new(UVec2::splat(64));
+    let error = headless.draw(&mut view, &shot).unwrap_err();
+    assert!(error.to_string().contains("shadows"), "{error}");
+    shot.settings.shadows = false;
+    assert!(drawn_pixels(&headless.render(&mut view, &shot).unwrap().0) > 0);
+}
