@@ -49,12 +49,18 @@ fn crowded_yard(studio: &mut Studio) -> GpuScene {
 /// The draws, counts and indices of a new view's second frame. The first is from nearby, so that
 /// both phases have work.
 fn cull(studio: &mut Studio, scene: &GpuScene) -> ([Vec<u8>; 3], Counts) {
-    let take = |frame: &Frame, lists: [DrawList; 2]| take_buffers(frame, &lists[1]);
+    let take = |frame: &Frame, lists: [DrawList; 2]| (take_buffers(frame, &lists[1]), lists);
     let mut view = View::new(SIZE);
-    studio.submit(&mut view, (scene, perspective([-0.3, 0.6, 5.0], [0.0; 3])), take);
-    let copies = studio.submit(&mut view, (scene, camera()), take);
-    let counts = studio.rig.finish().pop().unwrap().counts;
-    (copies.map(|copy| copy.read()), counts)
+    let _in_use = studio.submit(&mut view, (scene, perspective([-0.3, 0.6, 5.0], [0.0; 3])), take);
+    let (copies, lists) = studio.submit(&mut view, (scene, camera()), take);
+    let totals = studio.rig.finish().pop().unwrap().counts;
+    let [draws, counts, indices] = copies.map(|copy| copy.read());
+    // The rest of that buffer is scratch, such as each workgroup's share of the totals.
+    let classes = lists.iter().flat_map(|list| &list.classes);
+    let places = classes.map(|class| (class.count_offset, size_of::<u32>()));
+    let blended = lists[1].blended_offset.map(|at| (at, size_of::<vk::DrawIndirectCommand>()));
+    let counts = places.chain(blended).flat_map(|(at, bytes)| &counts[at as usize..][..bytes]);
+    ([draws, counts.copied().collect(), indices], totals)
 }
 
 #[test]
@@ -62,11 +68,12 @@ fn culling_again_gives_the_same_bytes() {
     in_studio(|studio| {
         studio.rig.settings.deterministic = true;
         let scene = crowded_yard(studio);
-        let (first, Counts { clusters, .. }) = cull(studio, &scene);
+        let (first, totals @ Counts { clusters, .. }) = cull(studio, &scene);
         assert!(clusters.kept_early > 128 && clusters.kept_late > 0, "{clusters:?}");
         assert!(first.iter().all(|bytes| bytes.iter().any(|&byte| byte != 0)));
         for _ in 0..3 {
-            let (again, _) = cull(studio, &scene);
+            let (again, totals_again) = cull(studio, &scene);
+            assert_eq!(totals_again, totals);
             for (nth, name) in ["draws", "counts", "indices"].into_iter().enumerate() {
                 assert!(again[nth] == first[nth], "the {name} differ");
             }
