@@ -38,7 +38,7 @@ pub struct Buffer {
 fn aspects(format: vk::Format) -> Aspect {
     use vk::Format as F;
     match format {
-        F::D16_UNORM | F::D32_SFLOAT => Aspect::DEPTH,
+        F::D16_UNORM | F::X8_D24_UNORM_PACK32 | F::D32_SFLOAT => Aspect::DEPTH,
         F::D24_UNORM_S8_UINT | F::D32_SFLOAT_S8_UINT => Aspect::DEPTH | Aspect::STENCIL,
         _ => Aspect::COLOR,
     }

@@ -97,7 +97,7 @@ impl Queue {
         let texel_bytes = match image.format {
             _ if aspect == vk::ImageAspectFlags::STENCIL => 1,
             vk::Format::D16_UNORM => 2,
-            vk::Format::R16G16B16A16_SFLOAT => 8,
+            vk::Format::R16G16B16A16_SFLOAT | vk::Format::R16G16B16A16_UNORM => 8,
             _ => 4,
         };
         let buffer =

@@ -19,8 +19,13 @@ use crate::render_rig::device_options;
 use crate::spy;
 
 pub const PLAIN: [Format; 2] = [Format::R8G8B8A8_UNORM, Format::D32_SFLOAT];
-pub const DEPTH_FORMATS: [Format; 3] =
-    [Format::D32_SFLOAT, Format::D16_UNORM, Format::D32_SFLOAT_S8_UINT];
+pub const DEPTH_FORMATS: [Format; 5] = [
+    Format::D32_SFLOAT,
+    Format::D16_UNORM,
+    Format::D32_SFLOAT_S8_UINT,
+    Format::X8_D24_UNORM_PACK32,
+    Format::D24_UNORM_S8_UINT,
+];
 /// What the host clears to.
 pub const BACKDROP: [f32; 4] = [0.2, 0.0, 0.4, 1.0];
 
@@ -103,6 +108,22 @@ impl Rig {
         let scene = self.headless.upload(scene).unwrap();
         let shot = self.shot(&scene, camera);
         self.headless.render(&mut view, &shot).unwrap().0
+    }
+
+    /// Those of `formats` that the device can draw to. Lavapipe has them all.
+    pub fn drawable<const N: usize>(&self, formats: [Format; N]) -> Vec<Format> {
+        use ash::vk::FormatFeatureFlags as Feature;
+        let host = self.device.handles();
+        let is_drawable = |&format: &Format| {
+            // SAFETY: the physical device is the instance's.
+            let found = unsafe {
+                host.instance.get_physical_device_format_properties(host.physical_device, format)
+            };
+            found
+                .optimal_tiling_features
+                .intersects(Feature::COLOR_ATTACHMENT | Feature::DEPTH_STENCIL_ATTACHMENT)
+        };
+        formats.into_iter().filter(is_drawable).collect()
     }
 
     pub fn canvas(&self, formats: [Format; 2], size: UVec2) -> Canvas {

@@ -3,7 +3,6 @@
 use ash::vk::{self, Format, ImageLayout as Layout};
 use cullet::glam::UVec2;
 use cullet::renderer::{Show, Target, View};
-use half::f16;
 
 use crate::host::{Canvas, Image};
 use crate::pixels::{self, assert_colors, assert_depths, depth_step, light_of};
@@ -24,6 +23,11 @@ fn display_formats_get_the_headless_picture() {
             (Format::B8G8R8A8_UNORM, 0),
             (Format::R8G8B8A8_SRGB, 1),
             (Format::B8G8R8A8_SRGB, 1),
+            (Format::A8B8G8R8_UNORM_PACK32, 0),
+            (Format::A8B8G8R8_SRGB_PACK32, 1),
+            (Format::A2B10G10R10_UNORM_PACK32, 0),
+            (Format::A2R10G10B10_UNORM_PACK32, 0),
+            (Format::R16G16B16A16_UNORM, 0),
         ] {
             let image = Image::new(&rig.device, format, SIZE).unwrap();
             let color = Some(image.lend(Layout::UNDEFINED, Canvas::LAYOUT));
@@ -34,32 +38,36 @@ fn display_formats_get_the_headless_picture() {
 }
 
 #[test]
-fn a_float_target_gets_the_light_before_tone_mapping() {
+fn float_targets_get_the_light_before_tone_mapping() {
     // Below its knee, the tone curve takes at most 0.025 from any light.
     const KNEE: f32 = 0.7;
     let yard = yard::solid().build();
     on_every_path(|rig| {
         let (expected, scene) = (rig.expected(&yard, camera(), View::new(SIZE)), rig.upload(&yard));
-        let canvas = rig.canvas([Format::R16G16B16A16_SFLOAT, Format::D32_SFLOAT], SIZE);
         let shot = rig.shot(&scene, camera());
-        rig.draw_to(&mut View::new(SIZE), &shot, &target_of(&canvas, false)).unwrap();
-        let bytes = rig.queue.read(&canvas.color, Canvas::LAYOUT).unwrap();
-        let light: Vec<_> =
-            bytes.as_chunks().0.iter().map(|&half| f16::from_ne_bytes(half).to_f32()).collect();
+        for (format, step) in
+            [(Format::R16G16B16A16_SFLOAT, 0.0), (Format::B10G11R11_UFLOAT_PACK32, 1.0 / 64.0)]
+        {
+            let canvas = rig.canvas([format, Format::D32_SFLOAT], SIZE);
+            rig.draw_to(&mut View::new(SIZE), &shot, &target_of(&canvas, false)).unwrap();
+            let bytes = rig.queue.read(&canvas.color, Canvas::LAYOUT).unwrap();
 
-        let (mut compared, mut lamp) = (0, 0);
-        for (&[r, g, b, a], shown) in light.as_chunks().0.iter().zip(&expected.color) {
-            assert_eq!(a, 1.0);
-            lamp += usize::from(r >= 6.0 && g >= 3.0);
-            if r.max(g).max(b) < KNEE {
-                compared += 1;
-                for (light, &shown) in [r, g, b].into_iter().zip(shown) {
-                    let taken = light - light_of(shown);
-                    assert!((-0.01..0.035).contains(&taken), "{light} is shown as {shown}");
+            let (mut compared, mut lamp) = (0, 0);
+            for (&[r, g, b, a], shown) in pixels::lights(&bytes, format).iter().zip(&expected.color)
+            {
+                assert_eq!(a, 1.0);
+                lamp += usize::from(r >= 6.0 && g >= 3.0);
+                if r.max(g).max(b) < KNEE {
+                    compared += 1;
+                    for (light, &shown) in [r, g, b].into_iter().zip(shown) {
+                        let taken = light - light_of(shown);
+                        let allowed = -0.01 - step..0.035 + step;
+                        assert!(allowed.contains(&taken), "{light} is shown as {shown}");
+                    }
                 }
             }
+            assert!(compared > expected.color.len() / 5 && lamp > 10, "{compared} and {lamp}");
         }
-        assert!(compared > expected.color.len() / 5 && lamp > 10, "{compared} and {lamp}");
     });
 }
 
@@ -69,7 +77,7 @@ fn depth_formats_get_the_headless_depth() {
     on_every_path(|rig| {
         let (expected, scene) = (rig.expected(&yard, camera(), View::new(SIZE)), rig.upload(&yard));
         let (shot, mut view) = (rig.shot(&scene, camera()), View::new(SIZE));
-        for format in DEPTH_FORMATS {
+        for format in rig.drawable(DEPTH_FORMATS) {
             let canvas = rig.canvas([Format::R8G8B8A8_UNORM, format], SIZE);
             rig.draw_to(&mut view, &shot, &target_of(&canvas, false)).unwrap();
             assert_depths(&rig.depths(&canvas.depth), &expected.depth, depth_step(format));
