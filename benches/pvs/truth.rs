@@ -116,7 +116,7 @@ impl<'a> Truth<'a> {
             let material = self.scene.instances()[hit.instance].material;
             let material = &self.scene.materials()[material.index()];
             let is_drawn = hit.is_front || material.double_sided;
-            veils.extend(Some(hit).filter(|_| is_drawn && !material.is_opaque()));
+            veils.extend((is_drawn && !material.is_opaque()).then_some(hit));
             is_drawn && material.is_opaque()
         });
         veils.retain(|veil| stop.is_none_or(|stop| veil.distance < stop.distance));

@@ -1,6 +1,6 @@
 //! Sends the instances that have changed: a header for each group, any new IDs, then the instances.
 
-use bytemuck::{bytes_of, cast_slice};
+use bytemuck::{cast, cast_slice};
 use rayon::prelude::*;
 
 use super::slots::{Changes, GROUP_SIZE, Slots, slots_of};
@@ -14,6 +14,7 @@ const MOST_GROUPS_A_PASS: usize = 1 << 15;
 const GROUPS_A_TASK: usize = 512;
 /// Looking through fewer tasks' groups than this is quicker than waking a thread.
 const LEAST_SCANNED_TASKS: usize = 8;
+const HEADER_BYTES: usize = size_of::<GroupUpdate>();
 const INSTANCE_BYTES: usize = size_of::<Packed>();
 
 /// What has changed in one task's groups. Its headers count from its own first instance and ID.
@@ -52,17 +53,18 @@ impl Share {
 
     fn write(&self, slots: &Slots, Place { parts, first_id, first_instance }: Place) {
         let [headers, ids, instances] = parts;
-        for (place, own) in headers.chunks_exact_mut(size_of::<GroupUpdate>()).zip(&self.headers) {
-            place.copy_from_slice(bytes_of(&GroupUpdate {
+        for (place, own) in headers.as_chunks_mut::<HEADER_BYTES>().0.iter_mut().zip(&self.headers)
+        {
+            *place = cast(GroupUpdate {
                 first_instance: own.first_instance + first_instance,
                 first_id: if own.first_id == NONE { NONE } else { own.first_id + first_id },
                 ..*own
-            }));
+            });
         }
         ids.copy_from_slice(cast_slice(&self.ids));
         let changed = self.headers.iter().flat_map(|it| slots_of(it.group as usize, it.changed));
-        for (place, slot) in instances.chunks_exact_mut(INSTANCE_BYTES).zip(changed) {
-            place.copy_from_slice(bytes_of(&slots.packed[slot]));
+        for (place, slot) in instances.as_chunks_mut::<INSTANCE_BYTES>().0.iter_mut().zip(changed) {
+            *place = cast(slots.packed[slot]);
         }
     }
 }
@@ -103,10 +105,5 @@ fn record_pass(commands: &mut Commands, slots: &Slots, shares: &[Share]) -> Resu
         let places: Vec<_> = shares.iter().map(place).collect();
         shares.par_iter().zip(places).for_each(|(share, place)| share.write(slots, place));
     })?;
-    update::record(
-        commands,
-        &staged,
-        (header_bytes / size_of::<GroupUpdate>()) as u32,
-        first as u32,
-    )
+    update::record(commands, &staged, (header_bytes / HEADER_BYTES) as u32, first as u32)
 }

@@ -227,7 +227,7 @@ impl Slots {
             self.changes[group].has_new_ids = true;
             match occupied {
                 0 => self.empty.push(Reverse(group)),
-                _ => self.open = Some(group).filter(|_| occupied != u32::MAX),
+                _ => self.open = (occupied != u32::MAX).then_some(group),
             }
         }
     }
