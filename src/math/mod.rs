@@ -1,8 +1,9 @@
-//! Bounds and cameras. The world is right-handed with +Y up; depth is reversed.
+//! Bounds, cameras and the error of detail. The world is right-handed with +Y up; depth is reversed.
 
 mod bits;
 mod bounds;
 mod camera;
+mod detail;
 mod frustum;
 mod neighbours;
 
@@ -10,5 +11,6 @@ pub(crate) use bits::set_bits;
 pub use bounds::Aabb;
 pub(crate) use bounds::{Sphere, largest_stretch};
 pub use camera::{Camera, Lens, Projection};
+pub use detail::drawn_error_px;
 pub use frustum::Frustum;
 pub(crate) use neighbours::gather_neighbours;

@@ -238,7 +238,8 @@ pub struct Settings {
     pub raster: Raster,
     /// The culls.
     pub culls: Culls,
-    /// How far a simplified surface may be from the real one; 0 draws full detail.
+    /// How far a simplified surface may be from the real one; 0 draws full detail. A small view
+    /// [uses less](crate::math::drawn_error_px).
     pub lod_error_px: f32,
     /// Whether [`Raster::Indirect`] draws depth first, and so shades each pixel once.
     pub prepass: bool,

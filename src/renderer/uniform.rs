@@ -6,7 +6,7 @@ use glam::{Mat3, Mat4, UVec2, Vec2, Vec3, Vec3Swizzles, Vec4};
 use super::bits;
 use super::plan::{Part, Plan, Sight};
 use crate::layout::{self, Frame, Light};
-use crate::math::{Lens, Projection};
+use crate::math::{Lens, Projection, drawn_error_px};
 use crate::scene::Lighting;
 
 /// Parallel rays would all see one point of the sky, so an orthographic view shows this much of it.
@@ -57,7 +57,7 @@ impl Plan {
             (targets.size().as_vec2() * 0.5, sight.world_from_view());
         let is_orthographic = matches!(camera.projection.lens, Lens::Orthographic { .. });
         let focal_px = -clip_from_view.y_axis.y * half_size.y;
-        let error_at_unit_w = self.settings.lod_error_px / focal_px;
+        let error_at_unit_w = drawn_error_px(self.settings.lod_error_px, targets.size()) / focal_px;
         let corner_px = half_size + camera.projection.shift_px.abs();
         let last = self.history.unwrap_or(*sight);
         let in_batch = |range: fn(&super::Batch) -> &std::ops::Range<u32>| {

@@ -64,7 +64,8 @@ fn loaded_scenes_draw_as_built_ones() {
     };
     let built = sample::baked();
     let loaded = Baked::from_bytes(&built.to_bytes().unwrap()).unwrap();
-    let [saved, loaded] = [&built, &loaded].map(|baked| render(&baked.scene, 1.0));
+    // At this size, that is an error of one pixel.
+    let [saved, loaded] = [&built, &loaded].map(|baked| render(&baked.scene, 10.0));
     assert!(saved.depth.iter().filter(|&&depth| depth > 0.0).count() > 1000);
     assert!(loaded.color == saved.color && loaded.depth == saved.depth);
 

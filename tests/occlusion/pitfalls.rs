@@ -176,7 +176,7 @@ fn a_hilly_ball_hides_only_what_its_drawn_level_of_detail_does() {
     let mut stage = Stage::new(world.add(square(1), lattice(44, 1).map(speck)).build());
     let mut culler = OcclusionCuller::default();
     let results = [0.0, 1.0, 4.0, 16.0].map(|lod_error_px| {
-        stage.lod_error_px = lod_error_px;
+        stage.lod_error_px = crate::rig::allowing(lod_error_px, stage.size);
         let hidden = stage.check(&mut culler, ahead());
         assert!(hidden.len() > 500, "{} at {lod_error_px} px", hidden.len());
         hidden

@@ -88,6 +88,7 @@ fn the_buffer_is_never_nearer_than_the_picture() {
     let hidden_count = Cell::new(0);
     let outcome = runner.run(&frame, |(instances, middle, camera, size, cells, lod_error_px)| {
         let mut stage = Stage::new(scene_of(&instances, middle));
+        let lod_error_px = crate::rig::allowing(lod_error_px, size.into());
         (stage.size, stage.lod_error_px) = (size.into(), lod_error_px);
         let camera = Camera { eye: camera.eye + middle, ..camera };
         let options = OcclusionOptions { most_cells: UVec2::from(cells), ..Default::default() };

@@ -139,7 +139,7 @@ impl Churn {
         Settings {
             raster: Raster::FIXED[self.random.usize(..Raster::FIXED.len())],
             culls,
-            lod_error_px: f32::from(self.random.u8(..3)),
+            lod_error_px: allowing(self.random.u8(..3).into(), UVec2::splat(24)),
             prepass: self.random.bool(),
             deterministic: self.random.u8(..8) == 0,
             ..Settings::default()

@@ -33,7 +33,7 @@ fn no_crack_opens_between_clusters_or_materials() {
         let (scene, mut drawn) = (path.upload(&scene), Vec::new());
         // A larger error stands for a larger distance, with the cracks magnified.
         for error in [0.5, 1.0, 3.0, 8.0, 20.0] {
-            path.settings.lod_error_px = error;
+            path.settings.lod_error_px = allowing(error, UVec2::splat(300));
             let camera = perspective([0.1, -0.2, 1.3], [0.0; 3]);
             let (picture, counts) =
                 path.check_frame(&mut View::new(UVec2::splat(300)), &scene, camera);
@@ -51,7 +51,7 @@ fn instances_of_one_tile_stay_joined() {
     });
     let scene = World::new().add(tile, lattice(16, 1).map(DAffine3::from_translation)).build();
     on_every_path(|path| {
-        path.settings.lod_error_px = 2.0;
+        path.settings.lod_error_px = allowing(2.0, UVec2::splat(200));
         let (picture, counts) = path.check_flight(
             &scene,
             [perspective([0.3, -2.0, 7.0], [0.3, 0.0, 0.0])],
@@ -74,7 +74,7 @@ fn a_sheet_with_its_faces_doubled_keeps_its_outline_and_its_sides() {
         .build();
     on_every_path(|path| {
         let [full, simplified] = [0.0, 1.0].map(|error| {
-            path.settings.lod_error_px = error;
+            path.settings.lod_error_px = allowing(error, SIZE);
             path.render(&scene, perspective([1.0, 1.0, 4.0], [0.0; 3]), SIZE)
         });
         assert_eq!(
@@ -98,7 +98,7 @@ fn a_flat_shaded_ball_with_split_vertices_simplifies() {
         on_every_path(|path| {
             let camera = perspective([0.0, 0.0, 12.0], [0.0; 3]);
             let full = path.render(&scene, camera, SIZE);
-            path.settings.lod_error_px = 1.0;
+            path.settings.lod_error_px = allowing(1.0, SIZE);
             let (picture, counts) = path.check_flight(&scene, [camera], SIZE);
             assert!(counts.triangles.total() < 1000, "{counts:?}");
             assert_eq!(picture.lod_outliers(&full), 0.0);
@@ -122,7 +122,7 @@ fn ten_thousand_leaves_keep_their_coverage_at_any_distance() {
         let scene = path.upload(&scene);
         for distance in [100.0, 200.0, 400.0, 800.0] {
             let [full, simplified] = [0.0, 1.0].map(|error| {
-                path.settings.lod_error_px = error;
+                path.settings.lod_error_px = allowing(error, SIZE);
                 drawn_pixels(
                     &path
                         .render_in(
@@ -154,7 +154,7 @@ fn a_crowd_of_small_outlines_keeps_the_lod_bound() {
     on_every_path(|path| {
         let (scene, mut view) = (path.upload(&scene), View::new(UVec2::splat(240)));
         let [(simplified, few), (full, all)] = [1.0, 0.0].map(|error| {
-            path.settings.lod_error_px = error;
+            path.settings.lod_error_px = allowing(error, view.size);
             path.render_in(&mut view, &scene, perspective([3.0, 2.0, 36.0], [0.0; 3]))
         });
         assert!(
@@ -164,9 +164,32 @@ fn a_crowd_of_small_outlines_keeps_the_lod_bound() {
         );
         assert!(few.counts.triangles.total() * 5 < all.counts.triangles.total());
 
-        path.settings.lod_error_px = 30.0;
+        path.settings.lod_error_px = allowing(30.0, view.size);
         let crude = path.render_in(&mut view, &scene, perspective([3.0, 2.0, 36.0], [0.0; 3])).0;
         assert!(crude.lod_outliers(&full) > Picture::MOST_LOD_OUTLIERS, "the measure notices");
+    });
+}
+
+#[test]
+fn a_small_picture_of_thin_posts_keeps_the_lod_bound() {
+    let post = |place: DVec3| {
+        DAffine3::from_translation(place * DVec3::new(1.13, 2.5, 3.0))
+            * DAffine3::from_rotation_z(place.x * 0.37 + place.y)
+            * placed([0.0; 3], [0.05, 1.0, 0.05])
+    };
+    let scene = World::new().add(ball(24, 0.3), lattice(12, 1).map(post)).build();
+    on_every_path(|path| {
+        let (scene, mut view) = (path.upload(&scene), View::new(UVec2::splat(64)));
+        let [usual, whole_pixel, full] = [1.0, allowing(1.0, view.size), 0.0].map(|error| {
+            path.settings.lod_error_px = error;
+            path.render_in(&mut view, &scene, perspective([0.3, 0.2, 22.0], [0.0; 3])).0
+        });
+        let outliers = [usual, whole_pixel].map(|picture| picture.lod_outliers(&full));
+        assert_eq!(
+            outliers.map(|it| it <= Picture::MOST_LOD_OUTLIERS),
+            [true, false],
+            "{outliers:?}"
+        );
     });
 }
 

@@ -113,7 +113,7 @@ fn every_option_can_change_every_frame() {
             ) = (bit(0), bit(1), bit(2), bit(3));
             (settings.culls.bvh, settings.culls.queries) = (bit(6), bit(7));
             (settings.prepass, settings.front_to_back, settings.lod_error_px) =
-                (bit(4), bit(5), (frame % 3) as f32);
+                (bit(4), bit(5), allowing((frame % 3) as f32, SIZE));
             settings.raster = [own, own, own, Raster::Indirect, own, Raster::Compute, Raster::Auto]
                 [frame as usize % 7];
             view.size = if frame % 11 == 10 { UVec2::new(1 + frame % 2 * 76, 1) } else { SIZE };

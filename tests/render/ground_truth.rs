@@ -139,10 +139,10 @@ fn a_sample_on_an_edge_belongs_to_the_triangle_right_of_it_or_below() {
 fn all_paths_draw_the_same_demo() {
     let source = demo::city(demo::Scale::Small).unwrap();
     let (camera, scene) = (source.flight[30], source.build(&|_| ()));
-    let mut first: Option<Picture> = None;
+    let (size, mut first) = (UVec2::new(320, 180), None::<Picture>);
     on_every_path(|path| {
-        (path.settings.lod_error_px, path.settings.culls) = (1.0, Culls::default());
-        let picture = path.render(&scene, camera, UVec2::new(320, 180));
+        (path.settings.lod_error_px, path.settings.culls) = (allowing(1.0, size), Culls::default());
+        let picture = path.render(&scene, camera, size);
         let first = first.get_or_insert_with(|| picture.clone());
         // 1e-4 at 1080 rows; snapping shifts a slanted surface by six times as much at 180.
         let apart = first

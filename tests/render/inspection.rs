@@ -50,7 +50,7 @@ fn each_view_has_a_picture_of_its_own_over_the_same_depth() {
         )
         .build();
     on_every_path(|path| {
-        path.settings.lod_error_px = 1.0;
+        path.settings.lod_error_px = allowing(1.0, SIZE);
         let (scene, [camera, _]) = (path.upload(&scene), cameras());
         let mut pictures: Vec<Picture> = Vec::new();
         // Without a PVS there are no cells, and on one rasteriser "raster" is "phase" or its opposite.

@@ -107,7 +107,7 @@ proptest! {
         [culls.frustum, culls.cone, culls.triangle, culls.hiz] = switched_off.map(|off| !off);
         (culls.bvh, culls.queries) = (bvh, queries);
         on_every_path(|path| {
-            (path.settings.culls, path.settings.lod_error_px) = (culls, lod_error_px);
+            (path.settings.culls, path.settings.lod_error_px) = (culls, allowing(lod_error_px, size.into()));
             let (scene, mut view) = (path.upload(&scene), View::new(UVec2::from(size)));
             for camera in [first, Camera { eye: first.eye + step, ..first }, after_cut] {
                 // Flattened instances tie with themselves in depth, so colour may differ.

@@ -4,7 +4,7 @@ use std::sync::Mutex;
 
 use cullet::glam::{DVec3, UVec2};
 use cullet::headless::{DeviceOptions, Headless, Outcome};
-use cullet::math::{Camera, Lens, Projection};
+use cullet::math::{Camera, Lens, Projection, drawn_error_px};
 use cullet::renderer::{Counts, Culls, GpuScene, Picture, Raster, Settings, Shot, View};
 use cullet::scene::Scene;
 
@@ -16,6 +16,11 @@ pub fn device_options() -> DeviceOptions {
         validate: std::env::var_os("CULLET_TEST_NO_VALIDATION").is_none(),
         restrict: None,
     }
+}
+
+/// The setting with which a picture of `size` really has this error, and so coarse meshes.
+pub fn allowing(error_px: f32, size: UVec2) -> f32 {
+    error_px / drawn_error_px(1.0, size)
 }
 
 /// One way of drawing, on a device that can.

@@ -62,7 +62,7 @@ fn a_curved_surface_does_not_shadow_its_own_lit_side() {
     let mut scene = World::new().add(ball(64, 0.0), [placed([0.0, 0.0, -3.0], [1.0; 3])]).build();
     scene.lighting.to_sun = Vec3::new(0.8, 0.3, 0.5);
     on_every_path(|path| {
-        path.settings.lod_error_px = 1.0;
+        path.settings.lod_error_px = allowing(1.0, SIZE);
         let [lit, shadowed] = [false, true].map(|shadows| {
             path.settings.shadows = shadows;
             path.render(&scene, perspective([0.0; 3], [0.0, 0.0, -1.0]), SIZE)

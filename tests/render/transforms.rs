@@ -45,7 +45,7 @@ fn a_hundred_times_larger_and_farther_is_the_same_picture() {
     };
     let scenes = [1.0, 128.0, 1.0 / 128.0].map(|scale| (scene(scale), scale as f32));
     on_every_path(|path| {
-        path.settings.lod_error_px = 1.0;
+        path.settings.lod_error_px = allowing(1.0, SIZE);
         let [first, others @ ..] = scenes.each_ref().map(|(scene, scale)| {
             let camera = perspective([0.0; 3], [0.0, 0.0, -1.0]);
             let camera = Camera {

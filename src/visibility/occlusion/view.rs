@@ -3,7 +3,7 @@
 use glam::{DAffine3, DMat3, DVec3, UVec2, Vec2, Vec3A, Vec3Swizzles};
 
 use crate::error::{Result, ensure};
-use crate::math::{Aabb, Camera, Lens};
+use crate::math::{Aabb, Camera, Lens, drawn_error_px};
 
 /// Twice the coarsest grid that Vulkan lets a device snap vertices to.
 const SNAP_MARGIN_PX: f32 = 1.0 / 8.0;
@@ -80,7 +80,7 @@ impl View {
             snap_margin: SNAP_MARGIN_PX / cell_px.as_vec2(),
             focal_px,
             corner_cosine: focal_px / (half_size + shift_px.abs()).extend(focal_px).length(),
-            lod_error_px,
+            lod_error_px: drawn_error_px(lod_error_px, size),
             linear_slack: if is_orthographic { DEPTH_SLACK * depth_range } else { 0.0 },
         })
     }
