@@ -39,17 +39,14 @@ fn main() -> Result<()> {
 /// Writes the SPIR-V of each variant into `out`, and returns Rust constants that embed them.
 fn compile_shaders(out: &Path) -> Result<String> {
     let (compiler, mut rust, mut fingerprints) = (Compiler::new()?, String::new(), String::new());
+    // The binary embeds these by their files' names.
+    for source in Source::all_in(Path::new("shaders/viewer"))? {
+        compile_variant(&compiler, &source, 0, out)?;
+    }
     for source in Source::all_in(Path::new("shaders"))? {
         let (Source { name, stage, varies, .. }, mut variants) = (&source, String::new());
         for variant in source.variants() {
-            let file = out.join(format!("{name}.{variant}.spv"));
-            let stamp = file.with_extension("fingerprint");
-            let fingerprint = source.fingerprint(&compiler, variant)?.to_string();
-            if !fs::read_to_string(&stamp).is_ok_and(|last| last == fingerprint) {
-                let words = source.compile(&compiler, variant)?;
-                fs::write(&file, Vec::from_iter(words.into_iter().flat_map(u32::to_le_bytes)))?;
-                fs::write(stamp, &fingerprint)?;
-            }
+            let (file, fingerprint) = compile_variant(&compiler, &source, variant, out)?;
             write!(variants, "({variant}, include_bytes!({file:?})),")?;
             write!(fingerprints, "(({name:?}, {variant}), {fingerprint}),")?;
         }
@@ -63,6 +60,24 @@ fn compile_shaders(out: &Path) -> Result<String> {
     writeln!(rust, r#"#[cfg(feature = "hot-reload")]"#)?;
     writeln!(rust, "static FINGERPRINTS: &[(watch::VariantName, u64)] = &[{fingerprints}];")?;
     Ok(rust)
+}
+
+/// Returns the SPIR-V's file, which is written only if it is out of date, and its fingerprint.
+fn compile_variant(
+    compiler: &Compiler,
+    source: &Source,
+    variant: u8,
+    out: &Path,
+) -> Result<(PathBuf, String)> {
+    let file = out.join(format!("{}.{variant}.spv", source.name));
+    let stamp = file.with_extension("fingerprint");
+    let fingerprint = source.fingerprint(compiler, variant)?.to_string();
+    if !fs::read_to_string(&stamp).is_ok_and(|last| last == fingerprint) {
+        let words = source.compile(compiler, variant)?;
+        fs::write(&file, Vec::from_iter(words.into_iter().flat_map(u32::to_le_bytes)))?;
+        fs::write(stamp, &fingerprint)?;
+    }
+    Ok((file, fingerprint))
 }
 
 /// Translates GLSL constants and structs, asserting that each field sits where GLSL puts it.

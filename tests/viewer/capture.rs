@@ -35,6 +35,26 @@ fn assert_has(xml: &str, attribute: &str, wanted: &[&str]) {
     );
 }
 
+fn assert_all_named(xml: &str) {
+    let named: HashSet<_> = values(xml, "Object").into_iter().collect();
+    for kind in [
+        "Buffer",
+        "Image",
+        "View",
+        "Pipeline",
+        "ShaderModule",
+        "Memory",
+        "QueryPool",
+        "DescriptorSet",
+    ] {
+        let made = values(xml, kind);
+        assert!(
+            !made.is_empty() && made.iter().all(|id| named.contains(id)),
+            "an unnamed {kind}: {made:?}"
+        );
+    }
+}
+
 #[test]
 fn a_capture_of_the_default_path_has_labels_and_names_and_replays() {
     let desktop = Desktop::new();
@@ -51,23 +71,7 @@ fn a_capture_of_the_default_path_has_labels_and_names_and_replays() {
     );
     assert!(xml.contains("name=\"vkCmdDrawIndexedIndirectCount\""));
 
-    let named: HashSet<_> = values(&xml, "Object").into_iter().collect();
-    for kind in [
-        "Buffer",
-        "Image",
-        "View",
-        "Pipeline",
-        "ShaderModule",
-        "Memory",
-        "QueryPool",
-        "DescriptorSet",
-    ] {
-        let made = values(&xml, kind);
-        assert!(
-            !made.is_empty() && made.iter().all(|id| named.contains(id)),
-            "an unnamed {kind}: {made:?}"
-        );
-    }
+    assert_all_named(&xml);
 
     run(desktop
         .command("renderdoccmd")
@@ -86,4 +90,5 @@ fn bench_and_the_window_capture_one_frame_each() {
     assert_eq!(frames(&xml), 1);
     assert_has(&xml, "pLabelName", &["draw_markers", "copy to window", "panel"]);
     assert!(values(&xml, "ObjectName").iter().any(|name| name.starts_with("window image")));
+    assert_all_named(&xml);
 }

@@ -79,7 +79,7 @@ impl Source {
         if KEEPS_SOURCE {
             // Comments are in the SPIR-V too.
             self.text.hash(&mut hasher);
-            for include in sorted_files(&self.includes)? {
+            for include in sorted_files(&self.includes).unwrap_or_default() {
                 fs::read(include).ok().hash(&mut hasher);
             }
         }

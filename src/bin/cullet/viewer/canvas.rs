@@ -6,7 +6,7 @@ use cullet::ash::vk::{self, ImageLayout as Layout};
 use cullet::glam::UVec2;
 use cullet::headless::Device;
 
-use super::swapchain::{SwapImage, WHOLE_IMAGE, extent};
+use super::swapchain::{SwapImage, WHOLE_IMAGE, WHOLE_LAYER, extent};
 
 const BACKDROP: [f32; 4] = [0.1, 0.115, 0.145, 1.0];
 const LABEL_COLOR: [f32; 4] = [0.7, 0.4, 0.9, 1.0];
@@ -79,13 +79,10 @@ impl Canvas {
         let corners = |size: UVec2| {
             [vk::Offset3D::default(), vk::Offset3D { x: size.x as i32, y: size.y as i32, z: 1 }]
         };
-        let layers = vk::ImageSubresourceLayers::default()
-            .aspect_mask(vk::ImageAspectFlags::COLOR)
-            .layer_count(1);
         let whole = [vk::ImageBlit::default()
-            .src_subresource(layers)
+            .src_subresource(WHOLE_LAYER)
             .src_offsets(corners(picture.size))
-            .dst_subresource(layers)
+            .dst_subresource(WHOLE_LAYER)
             .dst_offsets(corners(self.size))];
         let (from, source) = (picture.image, Layout::TRANSFER_SRC_OPTIMAL);
         let (to, destination) = (self.image.image, Layout::TRANSFER_DST_OPTIMAL);
@@ -109,7 +106,7 @@ impl Canvas {
 
 /// # Safety
 /// `commands` is recording, outside a render pass, and the colour image will be in `from`.
-unsafe fn change_layout(
+pub unsafe fn change_layout(
     device: &ash::Device,
     commands: vk::CommandBuffer,
     image: vk::Image,

@@ -182,7 +182,8 @@ impl Viewer {
             }
             Some(drawn)
         };
-        self.screen.present(canvas, scene, |commands| overlay.draw(commands, size))?;
+        // SAFETY: the screen calls it once, in a render pass on the canvas.
+        self.screen.present(canvas, scene, |commands| unsafe { overlay.draw(commands, size) })?;
         Ok(readback)
     }
 

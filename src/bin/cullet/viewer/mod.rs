@@ -12,6 +12,7 @@ mod loader;
 mod markers;
 mod notices;
 mod overlay;
+mod painter;
 mod pilot;
 #[cfg(feature = "hot-reload")]
 mod reload;

@@ -42,7 +42,7 @@ impl Input {
         };
 
         let window = ui.max_rect();
-        let scene = ui.interact(window, Id::new("scene"), Sense::CLICK | Sense::DRAG);
+        let scene = ui.interact(window, Id::unique("scene"), Sense::CLICK | Sense::DRAG);
         let drag = scene.drag_delta() / window.height().max(1.0);
         let drag = DVec2::new(drag.x.into(), drag.y.into());
         let mode = session.exhibit.as_ref().map(|exhibit| exhibit.pilot.mode);

@@ -60,7 +60,7 @@ fn side_card(ui: &Ui, corner: Align2, contents: impl FnOnce(&mut Ui)) {
 /// A box over the picture, at one of the window's corners, edges or its middle.
 fn card(ui: &Ui, place: Align2, contents: impl FnOnce(&mut Ui)) {
     let offset = -place.to_sign() * vec2(MARGIN, MARGIN);
-    let area = Area::new(Id::new(("card", place))).anchor(place, offset).fade_in(false);
+    let area = Area::new(Id::unique(("card", place))).anchor(place, offset).fade_in(false);
     area.show(ui.ctx(), |ui| theme::card().show(ui, contents));
 }
 
