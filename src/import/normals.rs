@@ -10,9 +10,9 @@ use std::sync::atomic::Ordering::Relaxed;
 use glam::{Vec3, Vec3A};
 use rayon::prelude::*;
 
-use super::indexing::{position_key, weld_at_once};
 use super::surface::Surface;
 use super::threads::LEAST_A_TASK;
+use crate::mesh::{number_keys, position_key};
 
 /// The cosine of 41 degrees: a chamfer and an icosahedron stay sharp, and a rough scan in one piece.
 const CREASE_COSINE: f32 = 0.7547;
@@ -23,7 +23,8 @@ const MOST_ON_AN_EDGE: usize = 8;
 /// triangle; where two differ there is a crease.
 pub fn complete(surface: &mut Surface, smoothing_groups: &[u32]) {
     let mut points = vec![0; surface.positions.len()];
-    let count = weld_at_once(&mut points, |vertex| position_key(surface.positions[vertex])).len();
+    let count =
+        number_keys(&mut points, |vertex| Some(position_key(surface.positions[vertex]))).len();
     let (starts, corners) = corners_by_point(surface.triangles.as_flattened(), &points, count);
     let around = Around { surface, smoothing_groups, points, starts, corners };
     let tasks = (0..count).into_par_iter().step_by(LEAST_A_TASK);

@@ -2,12 +2,13 @@
 
 use glam::Vec3;
 
-use super::indexing::{check_counts, position_key, weld};
+use super::indexing::{check_counts, weld};
 use super::surface::{self, Surface, plain_material};
 use super::text::{self, Lines};
 use super::threads::{gather, join, try_map};
 use super::warnings::Warnings;
 use super::{Result, cause, polygon, require};
+use crate::mesh::position_key;
 use crate::scene::SourceScene;
 
 /// Eighty bytes of anything, and the number of facets.

@@ -84,7 +84,8 @@ impl Surface {
             return Ok(());
         }
         self.wind_with_normals();
-        self.normals.resize(self.positions.len(), Vec3::ZERO);
+        let missing = rayon::iter::repeat_n(Vec3::ZERO, self.positions.len() - self.normals.len());
+        self.normals.par_extend(missing.with_min_len(LEAST_A_TASK));
         if self.normals.contains(&Vec3::ZERO) {
             normals::complete(&mut self, smoothing_groups);
         }

@@ -1,5 +1,6 @@
 //! Shares the work on one file between the cores.
 
+use bytemuck::Pod;
 use rayon::prelude::*;
 
 use super::Result;
@@ -21,8 +22,16 @@ pub fn try_map<Item: Send, T: Send>(
 }
 
 /// One list from the same list of each of a file's pieces, which it empties as it goes.
-pub fn join<Piece, T>(pieces: &mut [Piece], list: impl Fn(&mut Piece) -> &mut Vec<T>) -> Vec<T> {
-    let mut all = Vec::with_capacity(pieces.iter_mut().map(|piece| list(piece).len()).sum());
-    pieces.iter_mut().for_each(|piece| all.extend(std::mem::take(list(piece))));
+pub fn join<Piece, T: Pod + Send>(
+    pieces: &mut [Piece],
+    list: impl Fn(&mut Piece) -> &mut Vec<T>,
+) -> Vec<T> {
+    let lists: Vec<_> = pieces.iter_mut().map(|piece| std::mem::take(list(piece))).collect();
+    // The system zeroes each page as it is first written, which the cores then share too.
+    let mut all = bytemuck::zeroed_vec(lists.iter().map(Vec::len).sum());
+    let mut rest = &mut all[..];
+    let place = |list: Vec<T>| (rest.split_off_mut(..list.len()).expect("it was counted"), list);
+    let places: Vec<_> = lists.into_iter().map(place).collect();
+    places.into_par_iter().for_each(|(place, list)| place.copy_from_slice(&list));
     all
 }

@@ -7,10 +7,10 @@ use glam::{IVec4, Vec3A};
 use rayon::prelude::*;
 
 use super::disjoint_sets::DisjointSets;
-use super::numbering::Numbering;
+use super::numbering::{number_keys, position_key};
 use super::parallel::{each_mut, filled};
 use super::patch::{OPEN, PINNED, at_corners};
-use super::weld::{Point, Welded, position_key};
+use super::weld::{Point, Welded};
 use crate::math::Aabb;
 
 /// An open border this large, relative to its mesh, is an outline, as a tile has, and not a hole.
@@ -67,11 +67,8 @@ fn pin_outlines(mesh: &mut Welded) {
     }
     let mut borders = DisjointSets::new(mesh.points.len());
     border_edges.into_iter().for_each(|(from, to)| borders.join(from, to));
-    let mut open: Vec<_> = (0..)
-        .zip(&mut mesh.points)
-        .filter(|(_, point)| is_open(point))
-        .map(|(nth, point)| (borders.root(nth), point))
-        .collect();
+    let mut open: Vec<_> = each_mut(&mut mesh.points).filter(|(_, point)| is_open(point)).collect();
+    open.iter_mut().for_each(|(nth, _)| *nth = borders.root(*nth as u32));
     open.par_sort_unstable_by_key(|&(border, _)| border);
     let least = mesh.bounds.half_extent().length() * OUTLINE_SHARE;
     for border in open.chunk_by_mut(|a, b| a.0 == b.0) {
@@ -123,8 +120,8 @@ fn rough_angles(cosines: Vec3A) -> Vec3A {
 fn pin_shared(meshes: &mut [Welded]) {
     let points = meshes.iter_mut().flat_map(|mesh| &mut mesh.points);
     let mut open: Vec<_> = points.filter(|point| is_open(point)).collect();
-    let Numbering { numbers, firsts } =
-        Numbering::new(open.len(), |nth| Some(position_key(open[nth].position)));
+    let mut numbers = vec![0; open.len()];
+    let firsts = number_keys(&mut numbers, |nth| Some(position_key(open[nth].position)));
     // For each position, how many meshes have it, and the longest of their reaches.
     let mut meetings = vec![(0_u32, 0.0_f32); firsts.len()];
     for (point, &number) in open.iter().zip(&numbers) {

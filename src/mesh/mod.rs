@@ -39,6 +39,8 @@ pub(crate) use bits::{BitReader, BitWriter};
 pub use decode::Surface;
 pub(crate) use encode::lowest_bit;
 pub(crate) use numbering::Renumbering;
+#[cfg(feature = "import")]
+pub(crate) use numbering::{number_keys, position_key};
 pub use source::SourceMesh;
 pub(crate) use stored::{
     StoredCluster, StoredVertex, code_triangles, decode_triangles, is_in_range,

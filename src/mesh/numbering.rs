@@ -1,53 +1,75 @@
 //! Gives equal things one number, on all cores, with a result that does not depend on their timing.
 
 use std::hash::{BuildHasher, Hash, Hasher};
+use std::hint::black_box;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
+use glam::Vec3;
 use rayon::prelude::*;
 
-use super::parallel::{each_mut, filled, indices};
+use super::parallel::{LEAST_ITEMS_A_TASK, each_mut, filled, indices};
 use crate::layout::NONE;
 
-pub(super) struct Numbering {
-    /// For each item, its key's number, or `NONE` if it has no key.
-    pub numbers: Vec<u32>,
-    /// For each number, the first item with that key. They ascend.
-    pub firsts: Vec<u32>,
+/// Enough cache misses to overlap, and few enough that the first is still there after the last.
+const ITEMS_A_BATCH: usize = 64;
+
+/// Equal for equal positions, 0 and -0 too.
+pub(crate) fn position_key(position: Vec3) -> u128 {
+    bytemuck::cast((position + 0.0).extend(0.0).to_array())
 }
 
-impl Numbering {
-    pub fn new<K: Hash + Eq>(count: usize, key_of: impl Fn(usize) -> Option<K> + Sync) -> Self {
-        // Open addressing. Each slot ends up with the least item that has its key.
-        let slots = filled(count + count / 2, || AtomicU32::new(NONE));
-        let hasher = foldhash::quality::RandomState::default();
-        let claim = |item: usize| {
-            let key = key_of(item)?;
-            let start = ((u128::from(hasher.hash_one(&key)) * slots.len() as u128) >> 64) as usize;
-            (start..slots.len()).chain(0..start).find(|&slot| {
-                let taken = slots[slot].compare_exchange(NONE, item as u32, Relaxed, Relaxed);
-                let Err(other) = taken else { return true };
-                let is_equal = key_of(other as usize).as_ref() == Some(&key);
-                if is_equal {
-                    slots[slot].fetch_min(item as u32, Relaxed);
-                }
-                is_equal
-            })
-        };
-        let mut numbers: Vec<_> =
-            indices(count).map(|item| claim(item).map_or(NONE, |slot| slot as u32)).collect();
+/// Gives each item its key's number, or `NONE` if it has no key. Keys are numbered in the order in
+/// which they first come. Returns the first item with each.
+pub(crate) fn number_keys<K: Hash + Eq>(
+    numbers: &mut [u32],
+    key_of: impl Fn(usize) -> Option<K> + Sync,
+) -> Vec<u32> {
+    let count = numbers.len();
+    // Open addressing, half empty unless that would take much memory.
+    let slots = filled(count + count.min(1 << 24).max(count / 4), || AtomicU32::new(NONE));
+    let in_slot = |slot: u32| slots.get(slot as usize).map_or(NONE, |slot| slot.load(Relaxed));
+    let hasher = foldhash::quality::RandomState::default();
+    let home = |key: K| (((hasher.hash_one(key) >> 32) * slots.len() as u64) >> 32) as u32;
+    // Each slot ends up with the least item that has its key.
+    let claim = |item: u32, home: u32| {
+        let key = key_of(item as usize)?;
+        (home..slots.len() as u32).chain(0..home).find(|&slot| {
+            let slot = &slots[slot as usize];
+            let holder = match slot.load(Relaxed) {
+                NONE => slot.compare_exchange(NONE, item, Relaxed, Relaxed).err(),
+                holder => Some(holder),
+            };
+            let Some(holder) = holder else { return true };
+            let is_equal = key_of(holder as usize).as_ref() == Some(&key);
+            if is_equal && item < holder {
+                slot.fetch_min(item, Relaxed);
+            }
+            is_equal
+        })
+    };
+    let batches = numbers.par_chunks_mut(ITEMS_A_BATCH).enumerate();
+    batches.with_min_len(LEAST_ITEMS_A_TASK / ITEMS_A_BATCH).for_each(|(nth, batch)| {
+        let items = || (nth * ITEMS_A_BATCH) as u32..;
+        for (item, slot) in items().zip(&mut *batch) {
+            *slot = key_of(item as usize).map_or(NONE, home);
+        }
+        // An atomic write waits for its cache miss, while reads wait together.
+        for (item, &home) in items().zip(&*batch) {
+            black_box(key_of(in_slot(home).min(item) as usize));
+        }
+        for (item, slot) in items().zip(batch) {
+            *slot = claim(item, *slot).unwrap_or(NONE);
+        }
+    });
 
-        let in_slot = |slots: &[AtomicU32], slot: u32| {
-            slots.get(slot as usize).map_or(NONE, |slot| slot.load(Relaxed))
-        };
-        let is_first = |&item: &u32| in_slot(&slots, numbers[item as usize]) == item;
-        let firsts: Vec<_> = indices(count).map(|item| item as u32).filter(is_first).collect();
-        indices(firsts.len()).for_each(|number| {
-            slots[numbers[firsts[number] as usize] as usize].store(number as u32, Relaxed);
-        });
-        each_mut(&mut numbers).for_each(|(_, slot)| *slot = in_slot(&slots, *slot));
-        Self { numbers, firsts }
-    }
+    each_mut(numbers).for_each(|(_, slot)| *slot = in_slot(*slot));
+    let is_first = |&item: &u32| numbers[item as usize] == item;
+    let firsts: Vec<_> = indices(count).map(|item| item as u32).filter(is_first).collect();
+    // From here on the slots hold each first item's number.
+    indices(firsts.len()).for_each(|nth| slots[firsts[nth] as usize].store(nth as u32, Relaxed));
+    each_mut(numbers).for_each(|(_, first)| *first = in_slot(*first));
+    firsts
 }
 
 /// Numbers values in the order in which they come, on one core. Those with the same bits are equal.
@@ -122,8 +144,8 @@ mod tests {
 
     #[test]
     fn numbers_follow_first_appearances_across_tasks() {
-        let Numbering { numbers, firsts } =
-            Numbering::new(50_000, |item| (item > 0).then_some(item % 777));
+        let mut numbers = vec![0; 50_000];
+        let firsts = number_keys(&mut numbers, |item| (item > 0).then_some(item % 777));
         assert!(firsts.into_iter().eq(1..=777));
         assert!(numbers.into_iter().eq([NONE].into_iter().chain((0..777).cycle()).take(50_000)));
     }

@@ -36,7 +36,7 @@ impl SourceMesh {
         let limit = Self::MAX_ELEMENTS as u64;
         Error::check_limit("vertices in a mesh", positions.len() as u64, limit)?;
         Error::check_limit("triangles in a mesh", triangles.len() as u64, limit)?;
-        for &index in triangles.as_flattened() {
+        let check = |&index: &u32| {
             let count = positions.len();
             ensure!((index as usize) < count, "index {index} is out of range for {count} vertices");
             let position = positions[index as usize];
@@ -45,7 +45,11 @@ impl SourceMesh {
                 "vertex {index} is at {position}; coordinates must be finite and within ±{:e}",
                 Self::MAX_COORDINATE
             );
-        }
+            Ok(())
+        };
+        let tasks = triangles.as_flattened().par_chunks(16 * LEAST_ITEMS_A_TASK);
+        let fault = tasks.find_map_first(|corners| corners.iter().try_for_each(check).err());
+        fault.map_or(Ok(()), Err)?;
         Ok(Self { positions, triangles, ..Self::default() })
     }
 

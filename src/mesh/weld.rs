@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicBool, AtomicU32};
 use glam::{DVec3, Vec2, Vec3, Vec4};
 use rayon::prelude::*;
 
-use super::numbering::{Numbering, Renumbering};
+use super::numbering::{Renumbering, number_keys, position_key};
 use super::parallel::{LEAST_ITEMS_A_TASK, each_mut, filled, indices};
 use super::patch::{Patch, UV_SEAM, Vertex, WHITE, area, at_corners, color_bytes, edge_lengths};
 use super::{SourceMesh, regions};
@@ -62,13 +62,13 @@ impl<'a> Welded<'a> {
                 .for_each(|index| is_used[index as usize].store(true, Relaxed));
         }
 
-        // Adding zero turns -0 into 0, which must weld.
-        let position = |index: usize| positions[index] + 0.0;
         let key =
-            |index: usize| is_used[index].load(Relaxed).then(|| position_key(position(index)));
-        let Numbering { numbers: point_of, firsts } = Numbering::new(positions.len(), key);
+            |index: usize| is_used[index].load(Relaxed).then(|| position_key(positions[index]));
+        let mut point_of = vec![0; positions.len()];
+        let firsts = number_keys(&mut point_of, key);
         let point = |nth: usize| Point {
-            position: position(firsts[nth] as usize),
+            // Adding zero turns -0 into 0.
+            position: positions[firsts[nth] as usize] + 0.0,
             flags: 0,
             reach: 0.0,
             longest_edge: 0.0,
@@ -193,10 +193,6 @@ impl<'a> Welded<'a> {
         let (first, second) = (self.source.uvs(), self.source.second_uvs());
         [first, second.or(first)].map(|uvs| uvs.map_or(Vec2::ZERO, |uvs| uvs[index] + 0.0))
     }
-}
-
-pub(super) fn position_key(position: Vec3) -> [u32; 3] {
-    position.to_array().map(f32::to_bits)
 }
 
 fn are_distinct<T: PartialEq>([a, b, c]: [T; 3]) -> bool {
