@@ -89,7 +89,7 @@ fn measure(row: &str) -> Result<()> {
 /// The most that this process has had resident, or NaN where the system does not say.
 fn peak_bytes() -> f64 {
     let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-    let kibibytes = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.strip_suffix("kB"));
+    let kibibytes = status.lines().find_map(|line| line.strip_circumfix("VmHWM:", "kB"));
     kibibytes.and_then(|count| count.trim().parse().ok()).unwrap_or(f64::NAN) * 1024.0
 }
 

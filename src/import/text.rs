@@ -71,7 +71,8 @@ pub fn excerpt(text: &str) -> &str {
 
 /// Says where `cause` lies. `line` is a part of `text`.
 pub fn at_line(text: &str, line: &str, cause: Cause) -> Cause {
-    let (before, after) = text.split_at(line.as_ptr().addr() - text.as_ptr().addr());
+    let (before, after) =
+        text.split_at(text.substr_range(line).expect("the line is in the text").start);
     let ends = before.matches(['\n', '\r']).count() - before.matches("\r\n").count();
     let is_cut = !after.contains(['\n', '\r']);
     cause!("line {}: {cause}{}", ends + 1, if is_cut { "; the file may be truncated" } else { "" })

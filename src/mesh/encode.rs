@@ -97,7 +97,7 @@ fn exact_grid(vertices: &[StoredVertex], bounds: Aabb) -> Option<(f32, UVec3)> {
     let most_steps = (bounds.max - bounds.min) / f64::from(step);
     // A float holds whole numbers exactly up to 2^24.
     (step.is_normal() && most_steps.max_element() < f64::from(1 << f32::MANTISSA_DIGITS))
-        .then(|| (step, most_steps.as_uvec3().map(|most| u32::BITS - most.leading_zeros())))
+        .then(|| (step, most_steps.as_uvec3().map(u32::bit_width)))
 }
 
 /// The largest power of two that divides `value`.

@@ -1,5 +1,6 @@
 //! Damaged and forged files give errors that say why.
 
+use std::assert_matches;
 use std::ops::Range;
 use std::sync::LazyLock;
 
@@ -57,20 +58,20 @@ fn the_first_bytes_tell_the_kind_of_file() {
     assert!(is_baked(&GOOD) && is_baked(&MAGIC) && !is_baked(&MAGIC[..7]));
     for other in [&b""[..], b"glTF\x02\0\0\0", b"solid cube"] {
         assert!(!is_baked(other));
-        assert!(matches!(Baked::from_bytes(other), Err(Cause::NotBaked)));
+        assert_matches!(Baked::from_bytes(other), Err(Cause::NotBaked));
     }
 }
 
 #[test]
 fn a_newer_version_is_told_apart_whatever_follows() {
     let newer = Baked::from_bytes(&[&MAGIC[..], &(VERSION + 1).to_le_bytes()].concat());
-    assert!(matches!(newer, Err(Cause::Newer { version }) if version == VERSION + 1));
+    assert_matches!(newer, Err(Cause::Newer { version }) if version == VERSION + 1);
 }
 
 #[test]
 fn every_truncation_and_changed_byte_is_noticed() {
     for at in 1..GOOD.len() {
-        assert!(matches!(Baked::from_bytes(&GOOD[..at]), Err(Cause::Truncated { .. })), "{at}");
+        assert_matches!(Baked::from_bytes(&GOOD[..at]), Err(Cause::Truncated { .. }), "{at}");
         let mut changed = GOOD.clone();
         changed[at] ^= 1;
         let cause = Baked::from_bytes(&changed).map(|_| ()).unwrap_err();

@@ -1,5 +1,7 @@
 //! Misuse and faults are errors. [`Rig::call`] asserts that each one has recorded nothing.
 
+use std::assert_matches;
+
 use ash::vk::{Format, ImageLayout as Layout};
 use cullet::Error;
 use cullet::glam::UVec2;
@@ -57,7 +59,7 @@ impl Rig {
             });
             let result = call(self).map(drop);
             self.gpu.set_budget(|_| true);
-            assert!(matches!(result, Ok(()) | Err(Error::OutOfMemory)), "{result:?}");
+            assert_matches!(result, Ok(()) | Err(Error::OutOfMemory));
             result.is_ok()
         };
         (0..).find(succeeds_with).unwrap()
@@ -135,7 +137,7 @@ fn bad_targets_are_errors() {
             assert_invalid(rig.draw_to(view, &shot, &target), naming);
         }
         let far_off = rig.draw_to(view, &shot, &Target { offset: UVec2::MAX, ..good });
-        assert!(matches!(far_off, Err(Error::Limit { .. })));
+        assert_matches!(far_off, Err(Error::Limit { .. }));
         let settings = Settings { show: Show::DepthOnly, ..shot.settings };
         assert_invalid(rig.draw_to(view, &Shot { settings, ..shot }, &good), "depth-only");
         let camera = orthographic([0.0, 0.0, 5.0], 5.0);

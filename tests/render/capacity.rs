@@ -1,5 +1,7 @@
 //! Too much to draw, and nothing to draw.
 
+use std::assert_matches;
+
 use cullet::Error;
 use cullet::glam::{DAffine3, DVec3, UVec2, Vec3};
 use cullet::headless::{DeviceOptions, Headless};
@@ -161,7 +163,7 @@ fn a_lesser_device_says_what_it_lacks_and_still_draws() {
     let mut headless =
         Headless::new(&DeviceOptions { restrict: Some(restrict), ..device_options() }).unwrap();
     let too_large = headless.upload(&specks(200)).err().unwrap();
-    assert!(matches!(too_large, Error::Limit { what: "bytes of instances", .. }), "{too_large}");
+    assert_matches!(too_large, Error::Limit { what: "bytes of instances", .. });
 
     let scene = &headless.upload(&specks(120)).unwrap();
     let shot = |raster| Shot {

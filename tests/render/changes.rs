@@ -1,5 +1,7 @@
 //! A scene that has been edited draws what a scene made that way draws.
 
+use std::assert_matches;
+
 use cullet::Error;
 use cullet::glam::{DAffine3, DVec3, UVec2, Vec4};
 use cullet::mesh::Mesh;
@@ -105,7 +107,7 @@ fn a_stale_handle_or_a_bad_edit_is_an_error_that_changes_nothing() {
                 },
             ),
         ] {
-            assert!(matches!(result, Err(Error::Stale { .. })), "{result:?}");
+            assert_matches!(result, Err(Error::Stale { .. }));
         }
         let not_finite = Instance { world_from_mesh: DAffine3::NAN, ..original };
         for result in [
@@ -116,7 +118,7 @@ fn a_stale_handle_or_a_bad_edit_is_an_error_that_changes_nothing() {
                 .add_instances(&[Instance { world_from_mesh: away, ..original }, not_finite])
                 .map(drop),
         ] {
-            assert!(matches!(result, Err(Error::Invalid(_))), "{result:?}");
+            assert_matches!(result, Err(Error::Invalid(_)));
         }
         assert_eq!(scene.instance_count(), 2);
         let picture = path.render_in(&mut View::new(SIZE), &scene, camera).0;

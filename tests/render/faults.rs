@@ -1,5 +1,6 @@
 //! Running out of memory, at every point where that can happen.
 
+use std::assert_matches;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, Ordering};
 
@@ -19,7 +20,7 @@ use crate::shapes::*;
 /// Tries again after running out of memory, and counts how often.
 fn retried<T>(failures: &mut u32, mut call: impl FnMut() -> Result<T>) -> T {
     call().unwrap_or_else(|error| {
-        assert!(matches!(error, Error::OutOfMemory), "{error}");
+        assert_matches!(error, Error::OutOfMemory);
         *failures += 1;
         call().unwrap()
     })
@@ -77,7 +78,7 @@ fn each_allocation_fails_in_turn_and_nothing_is_lost_or_leaked() {
         until_failure.store(attempts, Ordering::Relaxed);
         headless
             .draw(&mut view, &shot)
-            .inspect_err(|e| assert!(matches!(e, Error::OutOfMemory)))
+            .inspect_err(|e| assert_matches!(e, Error::OutOfMemory))
             .is_err()
     } {
         attempts += 1;

@@ -1,5 +1,7 @@
 //! State that lasts from one frame to the next.
 
+use std::assert_matches;
+
 use cullet::Error;
 use cullet::glam::{DAffine3, DVec3, UVec2};
 use cullet::math::{Camera, Lens, Projection};
@@ -171,12 +173,12 @@ fn a_frame_that_makes_no_sense_is_an_error_and_the_next_one_works() {
             [(UVec2::ZERO, good), (SIZE, nowhere), (SIZE, no_near), (SIZE, no_detail)]
         {
             view.size = size;
-            assert!(matches!(path.headless.draw(&mut view, &shot), Err(Error::Invalid(_))));
+            assert_matches!(path.headless.draw(&mut view, &shot), Err(Error::Invalid(_)));
         }
-        assert!(matches!(
+        assert_matches!(
             path.headless.draw(&mut View::new(UVec2::new(1 << 20, 1)), &good),
             Err(Error::Limit { .. })
-        ));
+        );
         assert!(drawn_pixels(&path.check_frame(&mut view, scene, camera).0) > 0);
     });
 }

@@ -62,7 +62,7 @@ impl Commands<'_> {
         let format = |attachment: Option<Attachment>| attachment.map(|used| used.format);
         self.formats = Formats { depth: format(depth), colors: colors.map(format) };
         self.call(move |at| {
-            let depth = depth.map_or_else(Default::default, Attachment::describe);
+            let depth = depth.map_or_default(Attachment::describe);
             let colors: Vec<_> = colors.into_iter().flatten().map(Attachment::describe).collect();
             let info = vk::RenderingInfo::default()
                 .render_area(area)

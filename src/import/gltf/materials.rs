@@ -221,7 +221,7 @@ impl Reader<'_> {
             return Ok(None);
         };
         let sampler = texture.sampler.map(|index| item(&self.document.samplers, index, "sampler"));
-        let sampling = sampler.transpose()?.map_or_else(Sampling::default, sampling);
+        let sampling = sampler.transpose()?.map_or_default(sampling);
         let image = self.images.get(&source);
         Ok(image.map(|image| self.textures.add(self.scene, image, color_space, sampling)))
     }

@@ -51,7 +51,7 @@ impl Rig {
 
         let mut rig = Self::default();
         for &Placed { node, parent, .. } in placed {
-            let above = parent.map_or_else(Mount::default, |parent| rig.mounts[parent]);
+            let above = parent.map_or_default(|parent| rig.mounts[parent]);
             let joint = curves.get(&node).map(|curves| rig.joint(buffers, node, curves, above));
             let joint = joint.transpose().map_err(|cause| cause!("node {node}: {cause}"))?;
             rig.mounts.push(match joint.flatten() {

@@ -41,6 +41,7 @@ pub fn words(rest: &str) -> impl Iterator<Item = &str> {
 /// A name may hold blanks, and a `#` as in `Material #25`. One that stands alone starts a comment.
 pub fn name(rest: &str) -> &str {
     let comment = rest.split_ascii_whitespace().find(|&word| word == "#");
-    let length = comment.map_or(rest.len(), |mark| mark.as_ptr().addr() - rest.as_ptr().addr());
+    let length =
+        comment.and_then(|mark| rest.substr_range(mark)).map_or(rest.len(), |mark| mark.start);
     rest[..length].trim_ascii().trim_matches('"')
 }

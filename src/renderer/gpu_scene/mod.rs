@@ -250,7 +250,7 @@ impl GpuScene {
 
     /// The GPU memory that it took in its last frame.
     pub fn memory(&self) -> SceneMemory {
-        self.world().storage.as_ref().map_or_else(SceneMemory::default, |storage| {
+        self.world().storage.as_ref().map_or_default(|storage| {
             let (instances, geometry) = storage.buffers.split_at(BINDING_MESHES as usize);
             SceneMemory {
                 geometry: geometry.iter().map(|buffer| buffer.bytes).sum(),

@@ -110,7 +110,7 @@ impl Textures {
 
 fn new_image(gpu: &Arc<Gpu>, name: &str, texture: &Texture) -> Result<Image> {
     let has_mipmaps = texture.sampling.mipmaps != Mipmaps::None;
-    let levels = if has_mipmaps { texture.size().max_element().ilog2() + 1 } else { 1 };
+    let levels = if has_mipmaps { texture.size().max_element().bit_width() } else { 1 };
     let format = match texture.color_space {
         ColorSpace::Srgb => vk::Format::R8G8B8A8_SRGB,
         ColorSpace::Linear => vk::Format::R8G8B8A8_UNORM,

@@ -125,7 +125,7 @@ impl Sets {
 /// The start and end of each run of set bits.
 fn runs(mut word: u64) -> impl Iterator<Item = [u32; 2]> {
     std::iter::from_fn(move || {
-        let start = (word != 0).then(|| word.trailing_zeros())?;
+        let start = word.lowest_one()?;
         // The carry clears the run and stops just past it.
         let carried = word.wrapping_add(1 << start);
         word &= carried;

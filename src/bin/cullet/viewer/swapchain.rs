@@ -124,7 +124,7 @@ impl Swapchain {
         let unsynced = [vk::PresentModeKHR::IMMEDIATE, vk::PresentModeKHR::MAILBOX];
         let mode = unsynced.into_iter().find(|mode| !wanted.vsync && modes.contains(mode));
         // The lowest bit, which is `OPAQUE` wherever that is offered.
-        let alpha = 1 << offered.supported_composite_alpha.as_raw().trailing_zeros();
+        let alpha = offered.supported_composite_alpha.as_raw().isolate_lowest_one();
         let info = vk::SwapchainCreateInfoKHR::default()
             .surface(surface.raw)
             .min_image_count(offered.min_image_count.max(3).min(most_images))
