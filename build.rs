@@ -24,7 +24,7 @@ fn main() -> Result<()> {
     fs::write(out.join("layout.rs"), layout_as_rust(&layout)?)?;
 
     // Returned from `main`, the compiler's message would have its line breaks escaped.
-    let shaders = compile_shaders(&out).inspect_err(|error| eprintln!("{error}"))?;
+    let shaders = compile_shaders(&includes, &out).inspect_err(|error| eprintln!("{error}"))?;
     fs::write(out.join("shaders.rs"), shaders)?;
 
     // The text, and no path to it, so that a built checkout can be moved.
@@ -37,13 +37,13 @@ fn main() -> Result<()> {
 }
 
 /// Writes the SPIR-V of each variant into `out`, and returns Rust constants that embed them.
-fn compile_shaders(out: &Path) -> Result<String> {
+fn compile_shaders(includes: &Path, out: &Path) -> Result<String> {
     let (compiler, mut rust, mut fingerprints) = (Compiler::new()?, String::new(), String::new());
     // The binary embeds these by their files' names.
-    for source in Source::all_in(Path::new("shaders/viewer"))? {
+    for source in Source::all_in(Path::new("shaders/viewer"), includes)? {
         compile_variant(&compiler, &source, 0, out)?;
     }
-    for source in Source::all_in(Path::new("shaders"))? {
+    for source in Source::all_in(Path::new("shaders"), includes)? {
         let (Source { name, stage, varies, .. }, mut variants) = (&source, String::new());
         for variant in source.variants() {
             let (file, fingerprint) = compile_variant(&compiler, &source, variant, out)?;

@@ -42,8 +42,8 @@ fn macros() -> impl Iterator<Item = (u8, &'static str)> {
 }
 
 impl Source {
-    /// Reads every shader in `folder`.
-    pub fn all_in(folder: &Path) -> io::Result<Vec<Self>> {
+    /// Reads every shader in `folder`. What they include is in `includes`.
+    pub fn all_in(folder: &Path, includes: &Path) -> io::Result<Vec<Self>> {
         let mut sources = Vec::new();
         for path in sorted_files(folder)? {
             let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
@@ -59,7 +59,7 @@ impl Source {
             let text = fs::read_to_string(path)?;
             let listed = text.lines().find_map(|line| line.strip_prefix("// Variants:"));
             let listed = macros().filter(|(_, name)| listed.unwrap_or("").contains(name));
-            let (varies, includes) = (listed.map(|(bit, _)| bit).sum(), folder.join("include"));
+            let (varies, includes) = (listed.map(|(bit, _)| bit).sum(), includes.into());
             sources.push(Self { name, stage, varies, kind, text, includes });
         }
         Ok(sources)
@@ -79,7 +79,7 @@ impl Source {
         if KEEPS_SOURCE {
             // Comments are in the SPIR-V too.
             self.text.hash(&mut hasher);
-            for include in sorted_files(&self.includes).unwrap_or_default() {
+            for include in sorted_files(&self.includes)? {
                 fs::read(include).ok().hash(&mut hasher);
             }
         }

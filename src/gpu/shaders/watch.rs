@@ -61,14 +61,13 @@ impl ShaderWatcher {
     }
 
     fn compile_edits(&mut self) -> Result<EditedShaders, Box<dyn StdError>> {
-        let sources = Source::all_in(&self.folder)
+        let includes = self.folder.join("include");
+        let sources = Source::all_in(&self.folder, &includes)
             .map_err(|error| format!("{}: {error}", self.folder.display()))?;
         let needs_build = |name: &str| format!("{name}: this change needs a new build");
         for (name, built) in crate::glsl::INCLUDES {
-            let is_same = || {
-                fs::read_to_string(self.folder.join("include").join(name))
-                    .is_ok_and(|text| text == *built)
-            };
+            let is_same =
+                || fs::read_to_string(includes.join(name)).is_ok_and(|text| text == *built);
             if LAYOUT_FILES.contains(name) && !is_same() {
                 return Err(needs_build(name).into());
             }
