@@ -5,3 +5,7 @@ mod files;
 mod round_trip;
 mod sample;
 mod version_1;
+
+#[allow(dead_code, reason = "shared with the renderer's tests")]
+#[path = "../render/rig.rs"]
+mod rig;

@@ -2,10 +2,11 @@
 
 use cullet::baked::{Baked, SourceSummary, VERSION};
 use cullet::glam::{UVec2, Vec3};
-use cullet::headless::{DeviceOptions, Headless};
+use cullet::headless::Headless;
 use cullet::renderer::{Raster, Settings, Shot, View};
 use cullet::scene::Scene;
 
+use crate::rig::{allowing, device_options};
 use crate::sample;
 
 const FIXTURE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/baked/version-1.cullet");
@@ -53,19 +54,17 @@ fn the_fixture_holds_the_sample() {
 
 #[test]
 fn loaded_scenes_draw_as_built_ones() {
-    let device = Some(std::env::var("CULLET_TEST_DEVICE").unwrap_or("llvmpipe".into()));
-    let validate = std::env::var_os("CULLET_TEST_NO_VALIDATION").is_none();
-    let mut headless = Headless::new(&DeviceOptions { device, validate, restrict: None }).unwrap();
-    let mut render = |scene: &Scene, lod_error_px| {
+    let (mut headless, size) = (Headless::new(&device_options()).unwrap(), UVec2::splat(96));
+    let mut render = |scene: &Scene, error_px| {
+        let lod_error_px = allowing(error_px, size);
         let settings = Settings { raster: Raster::Compute, lod_error_px, ..Settings::default() };
         let (camera, scene) = (scene.flight[0], &headless.upload(scene).unwrap());
-        let mut view = View::new(UVec2::splat(96));
+        let mut view = View::new(size);
         headless.render(&mut view, &Shot { scene, camera, settings }).unwrap().0
     };
     let built = sample::baked();
     let loaded = Baked::from_bytes(&built.to_bytes().unwrap()).unwrap();
-    // At this size, that is an error of one pixel.
-    let [saved, loaded] = [&built, &loaded].map(|baked| render(&baked.scene, 10.0));
+    let [saved, loaded] = [&built, &loaded].map(|baked| render(&baked.scene, 1.0));
     assert!(saved.depth.iter().filter(|&&depth| depth > 0.0).count() > 1000);
     assert!(loaded.color == saved.color && loaded.depth == saved.depth);
 

@@ -110,22 +110,6 @@ impl Rig {
         self.headless.render(&mut view, &shot).unwrap().0
     }
 
-    /// Those of `formats` that the device can draw to. Lavapipe has them all.
-    pub fn drawable<const N: usize>(&self, formats: [Format; N]) -> Vec<Format> {
-        use ash::vk::FormatFeatureFlags as Feature;
-        let host = self.device.handles();
-        let is_drawable = |&format: &Format| {
-            // SAFETY: the physical device is the instance's.
-            let found = unsafe {
-                host.instance.get_physical_device_format_properties(host.physical_device, format)
-            };
-            found
-                .optimal_tiling_features
-                .intersects(Feature::COLOR_ATTACHMENT | Feature::DEPTH_STENCIL_ATTACHMENT)
-        };
-        formats.into_iter().filter(is_drawable).collect()
-    }
-
     pub fn canvas(&self, formats: [Format; 2], size: UVec2) -> Canvas {
         Canvas::new(&self.device, formats, size).unwrap()
     }

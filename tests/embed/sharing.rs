@@ -90,7 +90,7 @@ fn the_hosts_depth_hides_and_culls() {
             rig.draw_to(&mut view, &shot, &target_of(&canvas, false)).unwrap();
         }
         let alone = rig.finish().pop().unwrap().counts;
-        for format in rig.drawable(DEPTH_FORMATS) {
+        for format in DEPTH_FORMATS {
             let counts = check_slab_first(rig, &yard, camera(), format);
             assert!(counts.instances.hidden >= alone.instances.hidden + 12, "{counts:?} {alone:?}");
             assert!(counts.triangles.kept() < alone.triangles.kept() / 2, "{counts:?} {alone:?}");

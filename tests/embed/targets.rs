@@ -77,7 +77,7 @@ fn depth_formats_get_the_headless_depth() {
     on_every_path(|rig| {
         let (expected, scene) = (rig.expected(&yard, camera(), View::new(SIZE)), rig.upload(&yard));
         let (shot, mut view) = (rig.shot(&scene, camera()), View::new(SIZE));
-        for format in rig.drawable(DEPTH_FORMATS) {
+        for format in DEPTH_FORMATS {
             let canvas = rig.canvas([Format::R8G8B8A8_UNORM, format], SIZE);
             rig.draw_to(&mut view, &shot, &target_of(&canvas, false)).unwrap();
             assert_depths(&rig.depths(&canvas.depth), &expected.depth, depth_step(format));

@@ -62,11 +62,14 @@ fn a_curved_surface_does_not_shadow_its_own_lit_side() {
     let mut scene = World::new().add(ball(64, 0.0), [placed([0.0, 0.0, -3.0], [1.0; 3])]).build();
     scene.lighting.to_sun = Vec3::new(0.8, 0.3, 0.5);
     on_every_path(|path| {
-        path.settings.lod_error_px = allowing(1.0, SIZE);
-        let [lit, shadowed] = [false, true].map(|shadows| {
-            path.settings.shadows = shadows;
-            path.render(&scene, perspective([0.0; 3], [0.0, 0.0, -1.0]), SIZE)
-        });
-        assert!(share_of_other_colors(&lit, &shadowed, 8) < 0.001);
+        // Only the wider picture's shadow maps are large enough to use all of their error.
+        for size in [SIZE, SIZE * 4] {
+            path.settings.lod_error_px = allowing(1.0, size);
+            let [lit, shadowed] = [false, true].map(|shadows| {
+                path.settings.shadows = shadows;
+                path.render(&scene, perspective([0.0; 3], [0.0, 0.0, -1.0]), size)
+            });
+            assert!(share_of_other_colors(&lit, &shadowed, 8) < 0.001, "at {size}");
+        }
     });
 }
